@@ -1,0 +1,1 @@
+"""One script for each published table. Run as `python -m experiments.NAME`."""

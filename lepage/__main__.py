@@ -1,0 +1,6 @@
+"""`python -m lepage`."""
+
+from lepage.cli.main import run
+
+if __name__ == "__main__":
+    run()

@@ -1,0 +1,1 @@
+"""Definition 1, its solution set, the ranked solver and tree equations."""

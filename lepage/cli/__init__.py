@@ -1,0 +1,1 @@
+"""The `lepage` command: thin wrappers over the library."""

@@ -1,0 +1,80 @@
+"""The entry point: finds a command, and turns errors into messages and exit statuses."""
+
+import io
+import logging
+import signal
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from lepage.cli.output import BAD_INPUT, notice
+from lepage.errors import LepageError
+
+COMMANDS = (
+    "solve",
+    "check",
+    "distance",
+    "parse",
+    "generate",
+    "match",
+    "evaluate",
+    "audit",
+    "draw",
+    "fetch",
+)
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        notice(record.getMessage())
+
+
+class _Commands(click.Group):
+    """Imports only the command that was asked for."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"lepage.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        logger, handler = logging.getLogger("lepage"), _Notices()
+        logger.setLevel(logging.INFO)
+        logger.addHandler(handler)
+        try:
+            return super().invoke(ctx)
+        except LepageError as error:
+            notice(str(error))
+            ctx.exit(BAD_INPUT)
+        finally:
+            logger.removeHandler(handler)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="lepage", prog_name="lepage")
+def main() -> None:
+    """Formal analogy on words, sentences and trees.
+
+    \b
+      lepage solve "setzen : setzte :: lachen : x"
+      lepage parse "the green lamp turns off"
+
+    Exit status: 0 done, 1 no solution or does not hold, 2 bad input.
+    """
+
+
+def run() -> None:
+    """Run as a process."""
+    # Python's own handlers would wait for a kernel to return, and complain of a closed pipe.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+    main(prog_name="lepage")

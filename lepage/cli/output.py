@@ -1,0 +1,60 @@
+"""What commands print: tables on a terminal, tab-separated lines or JSON elsewhere."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+import click
+
+Item = TypeVar("Item")
+
+NO_ANSWER = 1
+BAD_INPUT = 2
+
+_BREAKS = str.maketrans({"\t": "\\t", "\n": "\\n", "\r": "\\r"})
+
+
+def on_terminal() -> bool:
+    return sys.stdout.isatty()
+
+
+def notice(message: str) -> None:
+    click.echo(f"lepage: {message}", err=True)
+
+
+def print_json(value: object) -> None:
+    """One value on one line. A batch prints one for each input."""
+    print(json.dumps(value, ensure_ascii=False))
+
+
+def tab_line(cells: Iterable[object]) -> str:
+    """Cells with tabs between them; a tab or line break inside a cell is spelled out."""
+    return "\t".join(str(cell).translate(_BREAKS) for cell in cells)
+
+
+def print_rows(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A table on a terminal. Elsewhere, tab-separated lines without the header."""
+    if not on_terminal():
+        for row in rows:
+            print(tab_line(row))
+        return
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    table = Table(*(Column(Text(name), overflow="fold") for name in header), box=box.SIMPLE_HEAD)
+    for row in rows:
+        table.add_row(*(Text(str(cell)) for cell in row))
+    Console().print(table)
+
+
+def progress(items: Iterable[Item], unit: str, total: int | None = None) -> Iterable[Item]:
+    """Pass items on, with a bar on standard error if that is a terminal and the work is long."""
+    if not sys.stderr.isatty():
+        return items
+    from tqdm import tqdm
+
+    bar: Iterable[Item] = tqdm(items, total=total, unit=f" {unit}", delay=1, leave=False)
+    return bar

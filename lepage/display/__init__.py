@@ -1,0 +1,1 @@
+"""Pictures of results for terminals, SVG and notebooks."""

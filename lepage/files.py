@@ -1,0 +1,88 @@
+"""Text in and files out, with errors that name the file."""
+
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from lepage.errors import InputError, LimitError
+
+PathLike = str | os.PathLike[str]
+
+MAX_LINE = 1_000_000
+
+
+def name_of(path: PathLike) -> str:
+    """What a message calls the file."""
+    return "standard input" if path == "-" else os.fspath(path)
+
+
+@contextmanager
+def open_text(path: PathLike, encoding: str = "utf-8") -> Iterator[TextIO]:
+    """Open a file, or standard input for `-`, with any line ending read as a newline."""
+    try:
+        if path == "-":
+            stream = io.TextIOWrapper(sys.stdin.buffer, encoding)
+            try:
+                yield stream
+            finally:
+                stream.detach()
+        else:
+            with Path(path).open(encoding=encoding) as stream:
+                yield stream
+    except UnicodeError:
+        raise _wrong_encoding(path, encoding) from None
+    except LookupError:
+        raise InputError(f"{encoding!r} is not a text encoding; check --encoding") from None
+    except OSError as error:
+        raise InputError(f"cannot read {name_of(path)}: {error.strerror}") from None
+
+
+def _wrong_encoding(path: PathLike, encoding: str) -> InputError:
+    return InputError(
+        f"{name_of(path)} is not {encoding.upper()} text; name its encoding with --encoding, "
+        "such as cp1252 or utf-16"
+    )
+
+
+def read_text(path: PathLike, encoding: str = "utf-8") -> str:
+    """The whole file without byte-order marks, which `cat` can leave anywhere in it."""
+    with open_text(path, encoding) as stream:
+        text = stream.read()
+    if "\0" in text:
+        raise _wrong_encoding(path, encoding)
+    return text.replace("\ufeff", "")
+
+
+def read_lines(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
+    """Each line in turn, blank ones too, without its ending or a byte-order mark."""
+    with open_text(path, encoding) as stream:
+        for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE + 1), ""), 1):
+            if len(line) > MAX_LINE:
+                raise LimitError(
+                    f"{name_of(path)}, line {number}: longer than {MAX_LINE:,} characters"
+                )
+            if "\0" in line:
+                raise _wrong_encoding(path, encoding)
+            yield line.rstrip("\n").removeprefix("\ufeff")
+
+
+def write_whole(path: PathLike, content: str | bytes) -> None:
+    """Replace the file in one step, so that a failure leaves the old one as it was."""
+    target = Path(path).resolve()
+    partial = target.parent / f".{target.name}.{os.urandom(4).hex()}.part"
+    try:
+        try:
+            partial.write_bytes(content.encode() if isinstance(content, str) else content)
+            if target.exists():
+                if not target.is_file():
+                    raise InputError(f"cannot write {os.fspath(path)}: it is not a plain file")
+                partial.chmod(target.stat().st_mode)
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {os.fspath(path)}: {error.strerror}") from None

@@ -1,0 +1,1 @@
+"""Symbols as integers, string and tree distances, and approximate matching."""

@@ -1,0 +1,1 @@
+"""Treebanks: reading, analysis, generation, scoring and audit."""
