@@ -1,0 +1,182 @@
+"""The entries of a treebank, read from the text of a file or from trees in memory."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+import numpy as np
+
+from lepage.errors import InputError, LepageError
+from lepage.metric.brackets import scan, scan_tree
+from lepage.metric.forests import Forest, as_symbol, running_total
+from lepage.syntax.cleaning import cleaned, is_wrapper_name, without_failures, without_traces
+
+Words = tuple[str, ...]
+
+_WORD = re.compile(r"[^ \t\n\r\f\v]+")
+_COMMENT = re.compile(r"\s*(?:[#%;]|//|\*x\*|<[^\t]*>\s*$|(?i:sentences?\t+trees?\s*$))")
+_PAIR = re.compile(r"([^\t]*[^\s][^\t]*)\t\s*(?=\()")
+# A line that is not a plain continuation of bracket text: it may be a comment or a pair.
+_ODD_LINE = re.compile(r"\n([^\S\n]*+(?:[^()\s]|[()][^\t\n]*\t)[^\n]*)")
+
+
+@dataclass(frozen=True)
+class Entries:
+    """Bare trees with what is known of each. A failed parse is an empty range of the forest."""
+
+    forest: Forest
+    wrappers: list[str | None]
+    paired: list[Words | None]  # the sentence, where one was given beside the tree
+    origins: list[tuple[str, int] | None]  # file and line
+
+    @classmethod
+    def joined(cls, parts: Sequence[Entries]) -> Entries:
+        """All the parts' entries, in order."""
+        return cls(
+            Forest.joined([part.forest for part in parts]),
+            [wrapper for part in parts for wrapper in part.wrappers],
+            [words for part in parts for words in part.paired],
+            [origin for part in parts for origin in part.origins],
+        )
+
+    def taking(self, numbers: Sequence[int]) -> Entries:
+        """The entries with these numbers, in this order."""
+        return Entries(
+            self.forest.taking(numbers),
+            [self.wrappers[number] for number in numbers],
+            [self.paired[number] for number in numbers],
+            [self.origins[number] for number in numbers],
+        )
+
+    def place(self, number: int) -> str:
+        """Where an entry came from, for messages."""
+        origin = self.origins[number]
+        return f"{origin[0]}, line {origin[1]}" if origin else f"tree {number + 1}"
+
+
+def split_words(sentence: str | Iterable[str]) -> Words:
+    """The words of a tokenized sentence. A no-break space does not separate words.
+
+    >>> split_words("the lamp  is on")
+    ('the', 'lamp', 'is', 'on')
+    """
+    if isinstance(sentence, str):
+        return tuple(_WORD.findall(as_symbol(sentence)))
+    return tuple(map(as_symbol, sentence))
+
+
+def _lift_out_prose(text: str) -> tuple[str, dict[int, Words]]:
+    """The text without its comments and paired sentences, and those sentences by line.
+
+    Only lines that begin outside all brackets count, so `#` stays a word inside a tree.
+    """
+    text = "\n" + text
+    kept: list[str] = []
+    sentences: dict[int, Words] = {}
+    done = depth = line = 0
+    for found in _ODD_LINE.finditer(text):
+        before = text[done : found.start(1)]
+        kept.append(before)
+        depth += before.count("(") - before.count(")")
+        line += before.count("\n")
+        done = found.start(1)
+        if depth != 0:
+            continue
+        pair = _PAIR.match(found[1])
+        if pair and _is_sentence(pair[1]):
+            sentences[line] = split_words(pair[1])
+            done += pair.end()
+        elif _COMMENT.match(found[1]):
+            done = found.end()
+    return "".join([*kept, text[done:]])[1:], sentences
+
+
+def _is_sentence(cell: str) -> bool:
+    """Whether the text before a tab is a sentence, not a comment or the start of a tree."""
+    cell = cell.strip()
+    if cell.startswith("("):
+        return cell.count("(") == cell.count(")") and not cell.endswith(")")
+    return not cell.startswith("# ")
+
+
+def _check_nodes(
+    forest: Forest, paired: list[Words | None], refuse: Callable[[int, str], NoReturn]
+) -> None:
+    """Refuse the brackets that betray a lost word, label or bracket."""
+    lengths = np.diff(forest.starts)
+    is_real = np.repeat(np.diff(without_failures(forest).starts) > 0, lengths)
+    is_bracket = is_real & ~forest.is_word
+    roots = np.repeat(forest.starts[:-1], lengths)
+
+    others_before = running_total(~is_wrapper_name(forest))
+    is_inside = others_before[:-1] > others_before[roots]
+    is_misplaced = is_bracket & is_inside & forest.named(("", "TOP").__contains__)
+    is_misplaced &= forest.named("".__eq__) | (forest.labels == forest.labels[roots])
+    for node in np.flatnonzero(is_misplaced & ~forest.is_tag())[:1]:
+        refuse(node, "a bracket has no label, or a new tree opens before the last one closed")
+
+    needs_words = np.repeat([words is None for words in paired], lengths).astype(np.bool_)
+    is_empty = is_bracket & needs_words & (forest.sizes == 1)
+    for node in np.flatnonzero(is_empty & ~forest.named("-NONE-".__eq__))[:1]:
+        label = forest.symbols[forest.labels[node]]
+        refuse(node, f"({label} ) has no word: give it one or remove the bracket")
+
+
+def _are_identifiers(sentences: dict[int, Words], forest: Forest) -> bool:
+    """Whether the column before the trees numbers them, as in `s12<TAB>(S ...)`."""
+    return all(
+        len(words) == 1 and re.search(r"\d", words[0]) for words in sentences.values()
+    ) and int(without_traces(forest).is_word.sum()) > len(forest)
+
+
+def entries_of_text(text: str, name: str, *, strip: bool = True) -> Entries:
+    """Read the text of a treebank file. Brackets decide where a tree ends, not the layout."""
+    text, sentences = _lift_out_prose(text)
+    reading = scan(text, name)
+    forest = reading.forest
+    roots = forest.starts[:-1]
+    for node in roots[forest.is_word[roots]][:1]:
+        reading.refuse(
+            node,
+            f"{forest.symbols[forest.labels[node]][:40]!r} stands outside any tree; a treebank "
+            "holds bracketed trees or sentence<TAB>tree lines, and comments start with #",
+        )
+    if sentences and _are_identifiers(sentences, forest):
+        logging.getLogger("lepage").info("%s: the first column is read as identifiers", name)
+        sentences = {}
+    lines = reading.lines()
+    paired = [sentences.get(line) for line in lines]
+    for number in range(1, len(lines)) if sentences else ():
+        if paired[number] and lines[number] == lines[number - 1]:
+            reading.refuse(roots[number], "a sentence has two trees; wrap them in one bracket")
+    _check_nodes(forest, paired, reading.refuse)
+    return Entries(*cleaned(forest, strip=strip), paired, [(name, line) for line in lines])
+
+
+def entries_of_trees(items: Iterable[Any], *, strip: bool = True) -> Entries:
+    """Read NLTK trees, bracket texts, or (sentence, tree) pairs of either."""
+    paired: list[Words | None] = []
+
+    def trees() -> Iterable[Any]:
+        for item in items:
+            is_pair = isinstance(item, tuple) and len(item) == 2
+            paired.append(split_words(item[0]) if is_pair else None)
+            tree = item[1] if is_pair else item
+            yield scan_tree(tree).trees()[0] if isinstance(tree, str) else tree
+
+    try:
+        forest = Forest.of(trees())
+    except LepageError as error:
+        raise type(error)(f"tree {len(paired)}: {error}") from None
+
+    def refuse(node: int, problem: str) -> NoReturn:
+        raise InputError(f"tree {forest.starts.searchsorted(node, 'right')}: {problem}")
+
+    for node in np.flatnonzero(forest.is_word & forest.named("".__eq__))[:1]:
+        refuse(node, "a word is empty")
+    _check_nodes(forest, paired, refuse)
+    return Entries(*cleaned(forest, strip=strip), paired, [None] * len(forest))
