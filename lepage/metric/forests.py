@@ -33,6 +33,13 @@ def running_total(counts: NDArray[Any] | Sequence[int]) -> NDArray[np.int64]:
     return totals
 
 
+def ranges(firsts: NDArray[Any], lengths: NDArray[Any]) -> NDArray[np.int64]:
+    """The ranges `firsts[k] : firsts[k] + lengths[k]`, end to end."""
+    before = running_total(lengths)
+    numbers: NDArray[np.int64] = np.arange(before[-1]) + np.repeat(firsts - before[:-1], lengths)
+    return numbers
+
+
 def intern(names: Sequence[Any]) -> tuple[list[Any], Ints]:
     """The distinct names in order of appearance, and each name's place among them."""
     distinct = list(dict.fromkeys(names))
@@ -64,10 +71,13 @@ class Forest:
     def of(cls, trees: Iterable[Tree | str]) -> Forest:
         """Flatten NLTK trees. A `str` is a single word."""
         names, sizes, starts = flatten(trees)
-        distinct, labels = intern(names)
-        counts = np.array(sizes, np.int32)
-        forest = cls(distinct, labels, np.maximum(counts, 1), counts == 0, np.array(starts))
-        return forest.renamed(as_symbol)
+        try:
+            is_composed = unicodedata.is_normalized("NFC", " ".join(names))
+        except TypeError:
+            is_composed = False
+        symbols, labels = intern(names if is_composed else list(map(as_symbol, names)))
+        counts = np.fromiter(sizes, np.int32, len(sizes))
+        return cls(symbols, labels, np.maximum(counts, 1), counts == 0, np.array(starts))
 
     @classmethod
     def joined(cls, parts: Sequence[Forest]) -> Forest:
@@ -154,9 +164,15 @@ class Forest:
     def taking(self, numbers: NDArray[Any] | Sequence[int]) -> Forest:
         """The trees with these numbers, in this order."""
         chosen = np.asarray(numbers, np.int64)
-        lengths = self.starts[chosen + 1] - self.starts[chosen]
-        starts = running_total(lengths)
-        nodes = np.arange(starts[-1]) + np.repeat(self.starts[chosen] - starts[:-1], lengths)
+        return self._runs(self.starts[chosen], self.starts[chosen + 1] - self.starts[chosen])
+
+    def subtrees(self, nodes: NDArray[Any] | Sequence[int]) -> Forest:
+        """The subtrees below these nodes, in this order."""
+        chosen = np.asarray(nodes, np.int64)
+        return self._runs(chosen, self.sizes[chosen])
+
+    def _runs(self, firsts: NDArray[Any], lengths: NDArray[Any]) -> Forest:
+        nodes, starts = ranges(firsts, lengths), running_total(lengths)
         return Forest(
             self.symbols, self.labels[nodes], self.sizes[nodes], self.is_word[nodes], starts
         )

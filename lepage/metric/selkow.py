@@ -88,6 +88,8 @@ def selkow_distance(
                     paired = best
                 elif a_sizes[i] == 2 and b_sizes[j] == 2:  # two tags: not worth a frame
                     paired += replace_cost(costs, a[i + 1], b[j + 1])
+                    if moves is not None:
+                        moves[i + 1, j + 1] = KEEP_OR_REPLACE
                 else:
                     stack[top], stack[top + 1] = a_first, a_end
                     stack[top + 2], stack[top + 3] = b_first, b_end

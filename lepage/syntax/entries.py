@@ -158,7 +158,7 @@ def entries_of_text(text: str, name: str, *, strip: bool = True) -> Entries:
 
 
 def entries_of_trees(items: Iterable[Any], *, strip: bool = True) -> Entries:
-    """Read NLTK trees, bracket texts, or (sentence, tree) pairs of either."""
+    """Read NLTK trees, bracket texts, or (sentence, tree) pairs of either. None is a failure."""
     paired: list[Words | None] = []
 
     def trees() -> Iterable[Any]:
@@ -166,6 +166,7 @@ def entries_of_trees(items: Iterable[Any], *, strip: bool = True) -> Entries:
             is_pair = isinstance(item, tuple) and len(item) == 2
             paired.append(split_words(item[0]) if is_pair else None)
             tree = item[1] if is_pair else item
+            tree = "()" if tree is None else tree
             yield scan_tree(tree).trees()[0] if isinstance(tree, str) else tree
 
     try:

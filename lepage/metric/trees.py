@@ -1,0 +1,293 @@
+"""Distances between trees or forests: one pair, a matrix, or the edits themselves."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lepage.compiled import in_threads, kernel, lean, thread_count
+from lepage.errors import InputError, LimitError
+from lepage.metric.brackets import scan
+from lepage.metric.forests import MAX_NODES, TOO_LARGE, Forest, running_total
+from lepage.metric.selkow import selkow_distance, selkow_scratch
+from lepage.metric.strings import DELETE, INSERT, Row
+from lepage.metric.symbols import Offsets, Symbols
+from lepage.metric.weights import NO_CUTOFF, Costs, Weights, WeightsLike, as_weights
+from lepage.metric.zhang_shasha import MAX_CELLS, OVER_BUDGET, zhang_shasha_distance
+
+if TYPE_CHECKING:
+    from nltk import Tree
+
+TreeLike: TypeAlias = "Tree | str | Sequence[Tree | str]"
+Position = tuple[int, ...]
+
+METRICS = ("selkow", "zhang-shasha")
+_NODE_PAIRS_A_JOB = 2 * 10**7
+
+
+class PackedTrees(NamedTuple):
+    """Terms in preorder, end to end: term `i` is nodes `starts[i]:starts[i + 1]`."""
+
+    labels: Symbols
+    sizes: Symbols
+    starts: Offsets
+
+    def term(self, number: int) -> tuple[Symbols, Symbols]:
+        start, end = self.starts[number], self.starts[number + 1]
+        return self.labels[start:end], self.sizes[start:end]
+
+
+@dataclass(frozen=True)
+class TreeEdit:
+    """One step of an edit script.
+
+    `source` and `target` are NLTK tree positions in the first and the second term; in a forest,
+    a position starts with the number of the tree. `old` and `new` are labels for "replace", and
+    whole subtrees for "delete" and "insert". What does not apply is None.
+    """
+
+    operation: Literal["replace", "delete", "insert"]
+    source: Position | None
+    target: Position | None
+    old: Tree | str | None
+    new: Tree | str | None
+    cost: float
+
+
+def _read_terms(terms: Iterable[TreeLike]) -> tuple[Forest, Offsets]:
+    """All the trees of the terms, and the node at which each term starts."""
+    parts: list[Forest] = []
+    counts: list[int] = []
+    for is_text, run in groupby(terms, lambda term: isinstance(term, str)):
+        if is_text:
+            forests = [scan(str(text)).forest for text in run]
+            parts += forests
+            counts += map(len, forests)
+        else:
+            groups = list(map(_as_list, run))
+            parts.append(Forest.of([tree for group in groups for tree in group]))
+            counts += map(len, groups)
+    forest = Forest.joined(parts)
+    if counts.count(1) == len(counts):
+        return forest, forest.starts
+    starts = forest.starts[running_total(counts)]
+    if np.diff(starts).max() > MAX_NODES:
+        raise LimitError(TOO_LARGE.replace("tree", "forest"))
+    return forest, starts
+
+
+def _as_list(term: Any) -> Sequence[Any]:
+    if hasattr(term, "label"):
+        return [term]
+    if not isinstance(term, list | tuple):
+        raise InputError(f"expected a tree, bracket text or a list of trees, not {term!r}")
+    return term
+
+
+def pack_trees(forest: Forest, weights: Weights, starts: Offsets | None = None) -> PackedTrees:
+    """The forest with its labels numbered as the rows of `weights.costs`."""
+    labels = forest.labels
+    if len(weights.costs) > 2:
+        labels = weights.alphabet().encode(forest.symbols)[labels]
+    return PackedTrees(labels, forest.sizes, forest.starts if starts is None else starts)
+
+
+def is_general(metric: str | None) -> bool:
+    """Whether `metric` names Zhang and Shasha's distance. None is Selkow's."""
+    if metric is not None and metric not in METRICS:
+        raise InputError(f"metric must be {' or '.join(map(repr, METRICS))}, not {metric!r}")
+    return metric == "zhang-shasha"
+
+
+def _over_budget() -> LimitError:
+    return LimitError(
+        f"Zhang and Shasha's distance would take more than {MAX_CELLS:,} steps on trees this "
+        "large and this nested, which is the limit; Selkow's distance can compare them"
+    )
+
+
+def packed_distance(
+    a: tuple[Symbols, Symbols], b: tuple[Symbols, Symbols], costs: Costs, cutoff: int, general: bool
+) -> int:
+    """The scaled distance between two (labels, sizes) forests, or `cutoff + 1` past that."""
+    if not general:
+        return selkow_distance(*a, *b, costs, cutoff, selkow_scratch(len(a[0]) + len(b[0])), None)
+    total = zhang_shasha_distance(*a, *b, costs)
+    if total == OVER_BUDGET:
+        raise _over_budget()
+    return min(total, cutoff + 1)
+
+
+def tree_distance(
+    a: TreeLike,
+    b: TreeLike,
+    *,
+    weights: WeightsLike = None,
+    metric: str | None = "selkow",
+    cutoff: float | None = None,
+) -> float:
+    """The edit distance between two trees or forests, or `cutoff + 1` past the cut-off.
+
+    Words are nodes too. Selkow's edits relabel a node, or insert or delete a whole subtree at the
+    cost of its nodes. Zhang and Shasha's insert or delete one node anywhere.
+
+    >>> tree_distance("(NP (DT a) (NN cat))", "(NP (DT a) (N (NN cat)))")
+    3
+    >>> tree_distance("(NP (DT a) (NN cat))", "(NP (DT a) (N (NN cat)))", metric="zhang-shasha")
+    1
+    """
+    general, chosen = is_general(metric), as_weights(weights)
+    limit = chosen.scaled_cutoff(cutoff)
+    forest, starts = _read_terms((a, b))
+    packed = pack_trees(forest, chosen, starts)
+    total = packed_distance(packed.term(0), packed.term(1), chosen.costs, limit, general)
+    return cutoff + 1 if cutoff is not None and total > limit else chosen.unscaled(total)
+
+
+@lean
+def _selkow_pairs(
+    trees: PackedTrees, rows: Row, columns: Row, costs: Costs, cutoff: int, scratch: Row, out: Row
+) -> None:
+    labels, sizes, starts = trees
+    for pair in range(len(out)):
+        i, i_end = starts[rows[pair]], starts[rows[pair] + 1]
+        j, j_end = starts[columns[pair]], starts[columns[pair] + 1]
+        a, a_sizes, b, b_sizes = labels[i:i_end], sizes[i:i_end], labels[j:j_end], sizes[j:j_end]
+        out[pair] = selkow_distance(a, a_sizes, b, b_sizes, costs, cutoff, scratch, None)
+
+
+@kernel
+def _general_pairs(trees: PackedTrees, rows: Row, columns: Row, costs: Costs, out: Row) -> None:
+    labels, sizes, starts = trees
+    for pair in range(len(out)):
+        i, j = slice(starts[rows[pair]], starts[rows[pair] + 1]), columns[pair]
+        b, b_sizes = labels[starts[j] : starts[j + 1]], sizes[starts[j] : starts[j + 1]]
+        out[pair] = zhang_shasha_distance(labels[i], sizes[i], b, b_sizes, costs)
+
+
+def pair_distances(
+    trees: PackedTrees,
+    rows: Row,
+    columns: Row,
+    costs: Costs,
+    *,
+    general: bool = False,
+    cutoff: int = NO_CUTOFF,
+) -> Row:
+    """The scaled distance of term `rows[k]` to term `columns[k]`, or `cutoff + 1` past that."""
+    out = np.empty(len(rows), np.int64)
+    if general:
+        _general_pairs(trees, rows, columns, costs, out)
+        if (out == OVER_BUDGET).any():
+            raise _over_budget()
+        return np.minimum(out, cutoff + 1)
+    _selkow_pairs(trees, rows, columns, costs, cutoff, selkow_scratch(MAX_NODES), out)
+    return out
+
+
+def tree_cdist(
+    rows: Iterable[TreeLike],
+    columns: Iterable[TreeLike],
+    *,
+    weights: WeightsLike = None,
+    metric: str | None = "selkow",
+    workers: int | None = None,
+) -> NDArray[Any]:
+    """The distance of each of `rows` to each of `columns`: integers if every weight is whole.
+
+    >>> tree_cdist(["(a b)", "(a b c)"], ["(a c)"]).tolist()
+    [[1], [1]]
+    """
+    general, chosen, threads = is_general(metric), as_weights(weights), thread_count(workers)
+    is_square = rows is columns
+    down = list(rows)
+    across = down if is_square else list(columns)
+    forest, starts = _read_terms(down if is_square else down + across)
+    packed = pack_trees(forest, chosen, starts)
+    kind = np.float64 if chosen.scale > 1 else np.int32 if chosen.is_unit else np.int64
+    try:
+        matrix = np.zeros((len(down), len(across)), kind)
+    except MemoryError:
+        raise LimitError(
+            f"{len(down):,} by {len(across):,} distances do not fit in memory"
+        ) from None
+    if not matrix.size:
+        return matrix
+
+    mean_size = max(len(forest.labels) // (len(starts) - 1), 8)
+    step = max(min(_NODE_PAIRS_A_JOB // mean_size**2, matrix.size // threads), 1)
+
+    def fill(first: int) -> None:
+        i, j = np.divmod(np.arange(first, min(first + step, matrix.size)), len(across))
+        if is_square:
+            i, j = i[i < j], j[i < j]
+        others = j if is_square else j + len(down)
+        totals = pair_distances(packed, i, others, chosen.costs, general=general)
+        matrix[i, j] = found = totals / chosen.scale if chosen.scale > 1 else totals
+        if is_square:
+            matrix[j, i] = found
+
+    for _ in in_threads(fill, range(0, matrix.size, step), threads):
+        pass
+    return matrix
+
+
+def tree_script(a: TreeLike, b: TreeLike, *, weights: WeightsLike = None) -> list[TreeEdit]:
+    """The cheapest Selkow edits that turn `a` into `b`, in reading order.
+
+    >>> for edit in tree_script("(NP (DT a) (NN cat))", "(NP (NN dog))"):
+    ...     print(edit.operation, edit.source, edit.old, edit.new, edit.cost)
+    delete (0,) (DT a) None 2
+    replace (1, 0) cat dog 1
+    """
+    chosen = as_weights(weights)
+    forest, starts = _read_terms((a, b))
+    packed = pack_trees(forest, chosen, starts)
+    middle, end = int(starts[1]), int(starts[2])
+    moves = np.empty((middle, end - middle), np.uint8)
+    scratch = selkow_scratch(end)
+    selkow_distance(*packed.term(0), *packed.term(1), chosen.costs, NO_CUTOFF, scratch, moves)
+
+    sizes: list[int] = forest.sizes.tolist()
+    names = forest.names(forest.labels)
+    cost_rows = np.minimum(packed.labels, len(chosen.costs) - 2)
+    mass = running_total(chosen.costs[cost_rows, -1])
+    edits: list[TreeEdit] = []
+
+    def siblings(first: int, last: int, above: Position | None) -> list[tuple[int, Position]]:
+        found: list[tuple[int, Position]] = []
+        while first < last:
+            found.append((first, (*(above or ()), len(found))))
+            first += sizes[first]
+        return [(found[0][0], ())] if above is None and len(found) == 1 else found
+
+    def whole(node: int) -> tuple[Tree, float]:
+        cost = chosen.unscaled(mass[node + sizes[node]] - mass[node])
+        return forest.subtrees([node]).trees()[0], cost
+
+    def walk_back(old: list[tuple[int, Position]], new: list[tuple[int, Position]]) -> None:
+        while old or new:
+            move = moves[old[-1][0], new[-1][0] - middle] if old and new else None
+            if move == DELETE or not new:
+                i, source = old.pop()
+                subtree, cost = whole(i)
+                edits.append(TreeEdit("delete", source, None, subtree, None, cost))
+            elif move == INSERT or not old:
+                j, target = new.pop()
+                edits.append(TreeEdit("insert", None, target, None, *whole(j)))
+            else:
+                (i, source), (j, target) = old.pop(), new.pop()
+                walk_back(
+                    siblings(i + 1, i + sizes[i], source), siblings(j + 1, j + sizes[j], target)
+                )
+                if names[i] != names[j]:
+                    cost = chosen.unscaled(chosen.costs[cost_rows[i], cost_rows[j]])
+                    edits.append(TreeEdit("replace", source, target, names[i], names[j], cost))
+
+    walk_back(siblings(0, middle, None), siblings(middle, end, None))
+    return edits[::-1]
