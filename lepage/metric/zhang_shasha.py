@@ -57,7 +57,7 @@ def zhang_shasha_distance(
 ) -> int:
     """The distance between two forests in preorder, or `OVER_BUDGET` past `MAX_CELLS`.
 
-    With i.. for the nodes from i to the end of a key subtree, and i' for the node after i's subtree,
+    With i.. for the nodes from i to the end of a key subtree, and i' for the node after subtree i,
 
     d(i.., j..) = min(d(i+1.., j..) + gap(i), d(i.., j+1..) + gap(j), d(i'.., j'..) + paired[i, j])
     paired[i, j] = replace(i, j) + d(children of i, children of j)

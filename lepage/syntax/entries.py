@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from lepage.errors import InputError, LepageError
-from lepage.metric.brackets import scan, scan_tree
+from lepage.metric.brackets import Reading, scan, scan_tree
 from lepage.metric.forests import Forest, as_symbol, running_total
 from lepage.syntax.cleaning import cleaned, is_wrapper_name, without_failures, without_traces
 
@@ -133,8 +133,8 @@ def _are_identifiers(sentences: dict[int, Words], forest: Forest) -> bool:
     ) and int(without_traces(forest).is_word.sum()) > len(forest)
 
 
-def entries_of_text(text: str, name: str, *, strip: bool = True) -> Entries:
-    """Read the text of a treebank file. Brackets decide where a tree ends, not the layout."""
+def read_layout(text: str, name: str) -> tuple[Reading, dict[int, Words]]:
+    """The trees of a file as they are written, and by line the sentences paired with them."""
     text, sentences = _lift_out_prose(text)
     reading = scan(text, name)
     forest = reading.forest
@@ -145,6 +145,13 @@ def entries_of_text(text: str, name: str, *, strip: bool = True) -> Entries:
             f"{forest.symbols[forest.labels[node]][:40]!r} stands outside any tree; a treebank "
             "holds bracketed trees or sentence<TAB>tree lines, and comments start with #",
         )
+    return reading, sentences
+
+
+def entries_of_text(text: str, name: str, *, strip: bool = True) -> Entries:
+    """Read the text of a treebank file. Brackets decide where a tree ends, not the layout."""
+    reading, sentences = read_layout(text, name)
+    forest = reading.forest
     if sentences and _are_identifiers(sentences, forest):
         logging.getLogger("lepage").info("%s: the first column is read as identifiers", name)
         sentences = {}
@@ -152,7 +159,9 @@ def entries_of_text(text: str, name: str, *, strip: bool = True) -> Entries:
     paired = [sentences.get(line) for line in lines]
     for number in range(1, len(lines)) if sentences else ():
         if paired[number] and lines[number] == lines[number - 1]:
-            reading.refuse(roots[number], "a sentence has two trees; wrap them in one bracket")
+            reading.refuse(
+                forest.starts[number], "a sentence has two trees; wrap them in one bracket"
+            )
     _check_nodes(forest, paired, reading.refuse)
     return Entries(*cleaned(forest, strip=strip), paired, [(name, line) for line in lines])
 

@@ -43,7 +43,7 @@ class Score:
     """`counts` has a row for each sentence and a column for each of `COLUMNS`.
 
     Each of `MEASURES` is an attribute, in percent except for the two means. A failed parse
-    misses all its brackets and tags, and stays out of the means and shares of crossing and distance.
+    misses all its brackets and tags, and stays out of the measures of crossing and distance.
     """
 
     counts: Counts

@@ -51,10 +51,21 @@ def default_source() -> str:
     return STARTER
 
 
+def is_tree_text(source: object) -> bool:
+    """Whether a source is itself bracket text, not the name of a file."""
+    return (
+        isinstance(source, str)
+        and (source.lstrip().startswith("(") or "\t(" in source)
+        and not os.path.exists(source)  # noqa: PTH110 (Path.exists raises on long names)
+    )
+
+
 def texts_of(source: PathLike, encoding: str) -> Iterator[tuple[str, str]]:
     """The name and text of each file of a source, in order."""
     if source == PENN:
         yield from _penn_texts()
+    elif is_tree_text(source):
+        yield "the text", str(source)
     elif source == STARTER:
         yield STARTER, read_text(starter_location())
     elif source != "-" and source != "" and os.path.isdir(source):  # noqa: PTH112 (never raises)

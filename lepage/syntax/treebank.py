@@ -18,12 +18,13 @@ from lepage.metric.brackets import scan_tree
 from lepage.metric.forests import Forest
 from lepage.syntax.cleaning import TOP, cleaned
 from lepage.syntax.entries import Entries, Words, entries_of_text, entries_of_trees
-from lepage.syntax.sources import default_source, texts_of
+from lepage.syntax.sources import default_source, is_tree_text, texts_of
 
 if TYPE_CHECKING:
     from nltk import Tree
 
     from lepage.syntax.analysis import Analysis
+    from lepage.syntax.matching import Match
 
 Value = TypeVar("Value")
 
@@ -35,8 +36,6 @@ def read_entries(source: Any, *, encoding: str = "utf-8", strip: bool = True) ->
     if isinstance(source, io.TextIOBase):
         name = str(getattr(source, "name", "the stream"))
         return entries_of_text(source.read().replace("\ufeff", ""), name, strip=strip)
-    if _is_tree_text(source):
-        return entries_of_text(source, "the text", strip=strip)
     if isinstance(source, str | os.PathLike):
         texts = texts_of(source, encoding)
         return Entries.joined([entries_of_text(text, name, strip=strip) for name, text in texts])
@@ -49,17 +48,9 @@ def read_entries(source: Any, *, encoding: str = "utf-8", strip: bool = True) ->
             f"a treebank is a file, a folder, penn, starter or trees, not {type(source).__name__}"
         )
     items = list(source)
-    if items and all(isinstance(i, str | os.PathLike) and not _is_tree_text(i) for i in items):
+    if items and all(isinstance(i, str | os.PathLike) and not is_tree_text(i) for i in items):
         return Entries.joined([read_entries(i, encoding=encoding, strip=strip) for i in items])
     return entries_of_trees(items, strip=strip)
-
-
-def _is_tree_text(source: object) -> bool:
-    return (
-        isinstance(source, str)
-        and (source.lstrip().startswith("(") or "\t(" in source)
-        and not os.path.exists(source)  # noqa: PTH110 (Path.exists raises on long names)
-    )
 
 
 class Treebank:
@@ -227,11 +218,30 @@ class Treebank:
         """A copy of any tree, stripped and unwrapped like the bank's. Words may be missing."""
         return self.flatten(tree).trees()[0]
 
+    def match(self, query: Any, max_distance: float | None = None, **options: Any) -> list[Match]:
+        """The sentences or trees near a query, nearest first.
+
+        The options are `k`, `on`, `part`, `ignore_case`, `weights` and `metric`; see
+        `lepage.syntax.matching.match`.
+
+        >>> Treebank(["(NP (DT a) (NN lamp))"]).match(["the", "lamp"], 1)
+        [Match(index=0, distance=1, span=None, position=None)]
+        """
+        from lepage.syntax.matching import match
+
+        return match(self, query, max_distance, **options)
+
     def parse(self, sentence: Any, *args: Any, **options: Any) -> list[Analysis]:
         """Trees for a sentence, best first. `lepage.syntax.parsing.parse` lists the options."""
         from lepage.syntax.parsing import parse
 
         return parse(self, sentence, *args, **options)
+
+    def parse_many(self, sentences: Iterable[Any], **options: Any) -> Iterator[list[Analysis]]:
+        """What `parse` gives for each sentence, in order, worked out on several threads."""
+        from lepage.syntax.parsing import parse_many
+
+        return parse_many(self, sentences, **options)
 
     def generate(self, tree: Tree | str, *args: Any, **options: Any) -> Any:
         """Sentences for a tree, best first. See `lepage.syntax.generation.generate`."""
