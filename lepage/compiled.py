@@ -11,6 +11,7 @@ import numba
 from numba.core import event
 
 from lepage.errors import require_count
+from lepage.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Job = TypeVar("Job")
@@ -24,7 +25,7 @@ def _compile(function: Function, *, cache: bool, **options: object) -> Function:
     if cache and not numba.config.DISABLE_JIT:
         # With nowhere to write a cache, compiling on every run still gives the same results.
         with suppress(RuntimeError):
-            compiled.enable_caching()
+            compiled._cache = KernelCache(function, lean="_nrt" in options)
     return cast(Function, compiled)
 
 
@@ -39,6 +40,11 @@ def lean(function: Function) -> Function:
     Counting costs an atomic operation for each slice and each array passed on.
     """
     return _compile(function, cache=True, _nrt=False)
+
+
+def inner(function: Function) -> Function:
+    """A lean kernel that only other kernels call, and that is cached as a part of them."""
+    return _compile(function, cache=False, _nrt=False, no_cpython_wrapper=True)
 
 
 def inline(function: Function) -> Function:

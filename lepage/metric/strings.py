@@ -101,7 +101,7 @@ def next_row(above: Row, symbol: int, b: Symbols, costs: Costs, row: Row) -> int
 
 @lean
 def weighted_distance(a: Symbols, b: Symbols, costs: Costs, cutoff: int, row: Row) -> int:
-    """The distance under `costs`, or `cutoff + 1` past the cut-off. `row` has `len(b) + 1` cells."""
+    """The distance under `costs`, or `cutoff + 1` past that. `row` has `len(b) + 1` cells."""
     first_row(b, costs, row)
     for i in range(len(a)):
         if next_row(row, a[i], b, costs, row) > cutoff:

@@ -111,7 +111,7 @@ def _not_metric(reason: str) -> InputError:
 
 
 def _fraction(cost: object) -> Fraction:
-    if not isinstance(cost, Real) or not isfinite(cost) or not 1 / _FINEST <= float(cost):
+    if not isinstance(cost, Real) or not isfinite(cost) or not float(cost) >= 1 / _FINEST:
         raise _not_metric(f"an edit must cost a number above 0, not {cost!r}")
     if float(cost) > MAX_COST:
         raise LimitError(f"an edit may cost {MAX_COST:,} at most, not {cost}")
