@@ -1,0 +1,203 @@
+"""`lepage parse`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from lepage.cli.banks import bank_option, keep_option, load_bank
+from lepage.cli.options import encoding_option, json_option, workers_option
+from lepage.cli.output import BAD_INPUT, NO_ANSWER, notice, on_terminal, print_json, progress
+from lepage.errors import LepageError
+from lepage.files import name_of, read_lines
+
+if TYPE_CHECKING:
+    from lepage.syntax.analysis import Analysis
+    from lepage.syntax.treebank import Treebank
+
+FAILED = "(())"
+_NO_ANALOGY = "no analogy in the bank gives this sentence a tree; the default method always does"
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    number: int
+    text: str
+    analyses: list[Analysis]
+    problem: str | None = None
+    status: int = 0
+
+
+@dataclass(frozen=True)
+class _Printer:
+    bank: Treebank
+    is_batch: bool
+    top: int
+    confidence: bool
+    explain: bool
+    as_json: bool
+    svg: str | None
+
+    def show(self, outcome: _Outcome) -> None:
+        from lepage.display.trees import draw
+
+        if self.svg == "-":
+            for analysis in outcome.analyses:
+                print(draw(analysis).svg())
+            return
+        if self.svg is not None:
+            for rank, analysis in enumerate(outcome.analyses, 1):
+                path = Path(self.svg)
+                marks = f"-{outcome.number}" * self.is_batch + f"-{rank}" * (self.top > 1)
+                draw(analysis).save(path.parent / f"{path.stem}{marks}{path.suffix}")
+        if self.as_json:
+            described = [self._described(analysis) for analysis in outcome.analyses]
+            line = {"line": outcome.number, "sentence": outcome.text}
+            print_json(line | {"analyses": described, "error": outcome.problem})
+        else:
+            self._print(outcome)
+        sys.stdout.flush()
+
+    def _print(self, outcome: _Outcome) -> None:
+        from lepage.display.evidence import explanation
+        from lepage.display.trees import terminal_tree
+        from lepage.metric.brackets import write_tree
+
+        for analysis in outcome.analyses:
+            if on_terminal():
+                print(f"{terminal_tree(analysis.tree)}\n\nconfidence {analysis.confidence:.2f}\n")
+            else:
+                print(f"{analysis.confidence:.4f}\t" * self.confidence + write_tree(analysis.tree))
+            if self.explain:
+                print(f"{explanation(self.bank, analysis)}\n")
+        if self.is_batch and not on_terminal():
+            if outcome.problem:
+                print(f"{0:.4f}\t" * self.confidence + FAILED)
+            if self.top > 1 or not (outcome.analyses or outcome.problem):
+                print()
+
+    def _described(self, analysis: Analysis) -> dict[str, Any]:
+        from lepage.metric.brackets import write_tree
+
+        brackets = [asdict(bracket) for bracket in analysis.brackets]
+        for bracket in brackets:
+            if not self.explain:
+                del bracket["support"]
+            for support in bracket.get("support", ()):
+                support["sentence"] = " ".join(self.bank.sentences[support["index"]])
+        described = {
+            "tree": write_tree(analysis.tree),
+            "confidence": analysis.confidence,
+            "examples": analysis.examples,
+            "brackets": brackets,
+        }
+        return described | ({"kind": analysis.kind} if hasattr(analysis, "kind") else {})
+
+
+@click.command("parse")
+@click.argument("sentence", nargs=-1)
+@click.option("--file", metavar="FILE", help="Parse a sentence a line; - is standard input.")
+@bank_option
+@click.option("--tokenized", is_flag=True, help="Spaces already separate all the words.")
+@click.option("--tagged", is_flag=True, help="Read word/TAG, and keep the tags.")
+@click.option(
+    "--method",
+    type=click.Choice(["chart", "paper"]),
+    default="chart",
+    show_default=True,
+    help="chart chains analogies between parts; paper uses whole sentences only.",
+)
+@click.option(
+    "--trees",
+    type=click.Choice(["both", "retrieve", "construct"]),
+    default="both",
+    help="With --method paper: take the tree from the bank, build it, or both.",
+)
+@click.option("--top", type=click.IntRange(min=1), default=1, help="Give this many trees each.")
+@click.option("--confidence", is_flag=True, help="Put each tree's confidence and a tab before it.")
+@click.option("--explain", is_flag=True, help="Show the bank sentences that support the tree.")
+@click.option(
+    "--svg",
+    metavar="FILE",
+    help="Also write a picture; - is standard output. Several go to FILE-1.svg, FILE-2.svg, ...",
+)
+@click.option("--no-cache", is_flag=True, help="Keep nothing about the bank on disk.")
+@keep_option
+@workers_option
+@encoding_option
+@json_option
+@click.pass_context
+def command(
+    context: click.Context,
+    sentence: tuple[str, ...],
+    file: str | None,
+    banks: tuple[str, ...],
+    tokenized: bool,
+    tagged: bool,
+    method: str,
+    trees: str,
+    top: int,
+    confidence: bool,
+    explain: bool,
+    svg: str | None,
+    no_cache: bool,
+    keep: bool,
+    workers: int | None,
+    encoding: str,
+    as_json: bool,
+) -> None:
+    """Give sentences trees, by analogy with a treebank.
+
+    A pipe gets one bracketed tree a line. A blank line stays blank, and a line that gets no tree
+    is (()). With --top, a blank line follows each sentence's trees.
+
+    \b
+      lepage parse "The green lamp turns off."
+      lepage parse --bank trees.mrg --tokenized --file sentences.txt
+    """
+    if sentence and file is not None:
+        raise click.UsageError("give a sentence or --file, not both")
+    if not sentence and file is None and sys.stdin.isatty():
+        raise click.UsageError("give a sentence, or --file")
+    if file is None and sentence in ((), ("-",)):
+        file = "-"
+    if svg == "-" and (file is not None or top > 1 or as_json or explain):
+        raise click.UsageError("--svg - prints one picture and nothing else; name a file instead")
+    from lepage.compiled import in_threads
+    from lepage.syntax.parsing import parser_for
+
+    bank = load_bank(banks, encoding, keep=keep, file=file)
+    form = "tagged" if tagged else "tokenized" if tokenized else "raw"
+    parse = parser_for(
+        bank, top=top, method=method, form=form, trees=trees, cache=not no_cache, workers=workers
+    )
+
+    def attempt(line: tuple[int, str]) -> _Outcome:
+        if file is not None and not line[1].strip():
+            return _Outcome(*line, [])
+        try:
+            found = parse(line[1])
+        except LepageError as error:
+            return _Outcome(*line, [], str(error), BAD_INPUT)
+        return _Outcome(*line, found) if found else _Outcome(*line, [], _NO_ANALOGY, NO_ANSWER)
+
+    lines: Iterable[str] = [" ".join(sentence)] if file is None else read_lines(file, encoding)
+    # Threads read ahead, which would stall a program that waits for each answer.
+    threads = workers or (1 if file in (None, "-") else None)
+    outcomes: Iterable[_Outcome] = in_threads(attempt, enumerate(lines, 1), threads)
+    if file is not None and not on_terminal():
+        outcomes = progress(outcomes, "sentences")
+    printer = _Printer(bank, file is not None, top, confidence, explain, as_json, svg)
+    status = 0
+    for outcome in outcomes:
+        if outcome.problem:
+            place = "" if file is None else f"{name_of(file)}, line {outcome.number}: "
+            notice(place + outcome.problem)
+        printer.show(outcome)
+        status = max(status, outcome.status)
+    context.exit(status)

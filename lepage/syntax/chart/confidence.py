@@ -1,0 +1,62 @@
+"""Logistic curves from log odds to how often held-out brackets and trees were right."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lepage.syntax.chart.decoding import Candidate
+from lepage.syntax.chart.examples import Example
+from lepage.syntax.chart.tables import Doubles
+
+UNCALIBRATED = np.array([[0.0, 0.7, 0.0], [0.0, 1.0, -0.5]])
+"""The weights for brackets and for trees that a bank too small to spare sentences keeps."""
+
+_STIFFNESS = 2.0
+_LEAST_SLOPE = 0.05
+
+
+def _terms(odds: Doubles | float, example: Example) -> Doubles:
+    """A constant, the log odds, and the logarithm of the sentence's length."""
+    odds = np.atleast_1d(odds)
+    return np.column_stack(
+        [np.ones(len(odds)), odds, np.full(len(odds), np.log(len(example.words)))]
+    )
+
+
+def _curve(terms: Doubles, weights: Doubles) -> Doubles:
+    return np.exp(-np.logaddexp(0, -terms @ weights))
+
+
+def _fit(terms: Doubles, right: Sequence[bool], start: Doubles) -> Doubles:
+    """Logistic regression, pulled towards ``start``, by Newton steps of bounded length."""
+    weights = start.copy()
+    for _ in range(40):
+        chances = _curve(terms, weights)
+        slope = terms.T @ (np.array(right) - chances) - _STIFFNESS * (weights - start)
+        bend = (terms.T * chances * (1 - chances)) @ terms + _STIFFNESS * np.eye(len(start))
+        step = np.linalg.solve(bend, slope)
+        weights += step / max(1.0, 3 * np.abs(step).max())
+    weights[1] = max(weights[1], _LEAST_SLOPE)  # Confidence must keep the ranking.
+    return weights
+
+
+def calibrate(trials: Sequence[tuple[Example, list[Candidate]]]) -> Doubles:
+    """Weights from held-out trees, each with the parser's best few guesses at it."""
+    if not trials:
+        return UNCALIBRATED
+    brackets = np.vstack([_terms(found[0].bracket_odds, gold) for gold, found in trials])
+    in_gold = [s in gold.brackets for gold, found in trials for s in found[0].example.brackets]
+    trees = np.vstack([_terms(guess.odds, gold) for gold, found in trials for guess in found])
+    is_gold = [guess.example == gold for gold, found in trials for guess in found]
+    return np.stack(
+        [_fit(brackets, in_gold, UNCALIBRATED[0]), _fit(trees, is_gold, UNCALIBRATED[1])]
+    )
+
+
+def confidences(calibration: Doubles, candidate: Candidate) -> tuple[float, Doubles]:
+    """The chance that a tree is right in every bracket and tag, and that each bracket is."""
+    brackets = _curve(_terms(candidate.bracket_odds, candidate.example), calibration[0])
+    tree = _curve(_terms(candidate.odds, candidate.example), calibration[1])
+    return float(tree[0]), brackets

@@ -1,0 +1,153 @@
+"""Evidence for a tag or a bracket from bank spans with the same edges and neighbours.
+
+A cue is something that a span can share with bank spans: its first word, the ending of the word
+before it, the tags on both sides of its right edge. Each cue votes for the labels that it came
+with in the bank, with weights fitted by multinomial logistic regression.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lepage.compiled import kernel
+from lepage.syntax.chart.tables import Floats, Ints, Keys, mix
+from lepage.syntax.chart.words import COLUMNS
+
+_LENGTH, _RUN, _KINDS, _ENDED = -2, -3, -4, -1
+_WHOLE = {"length": _LENGTH, "run": _RUN, "kinds": _KINDS}
+
+
+def _templates(text: str) -> Ints:
+    """Cues as rows of (column, edge, offset).
+
+    ``tag[-1`` is the tag before a span, ``tag[0`` its first, ``tag]0`` its last and ``tag]1`` the
+    one after it. ``run`` is its sequence of tags without repeats, ``kinds`` their set.
+    """
+    cues = [cue.split("&") for cue in text.split()]
+    rows = np.full((len(cues), 4, 3), _ENDED, np.int32)
+    for row, cue in zip(rows, cues, strict=True):
+        for place, part in enumerate(cue):
+            name, _, offset = part.replace("]", "[").partition("[")
+            whole = name in _WHOLE
+            row[place] = (_WHOLE[name], 0, 0) if whole else (COLUMNS[name], "]" in part, offset)
+    return rows
+
+
+TAG_CUES = _templates(
+    """word[0 lower[0 shape[0 end1[0 end2[0 end3[0 end4[0 start1[0 start3[0 usual[0 all[0
+    shape[0&end2[0 shape[0&shape[-1 shape[0&shape[1 shape[-1&shape[0&shape[1
+    lower[-1 lower[1 lower[-2 lower[2 end3[-1 end3[1 all[-1 all[1 all[-2 all[2
+    usual[-1&usual[1 usual[-2&usual[-1 usual[1&usual[2 lower[-1&lower[0 lower[0&lower[1
+    all[0&usual[-1 all[0&usual[1 lower[0&usual[-1 lower[0&usual[1 all[0&lower[-1
+    stem[0&end1[0 stem[0&end2[0"""
+)
+SPAN_CUES = _templates(
+    """length run kinds run&tag[-1 run&tag]1 run&tag[-1&tag]1 kinds&tag[0 kinds&tag]1
+    lower[0 lower]0 lower[-1 lower]1 end2]0 end2[-1
+    tag[0&length tag]0&length tag[-1&tag[0 tag]0&tag]1 tag[0&tag]0 tag[-1&tag]1
+    tag[-2&tag[-1&tag[0 tag[-1&tag[0&tag[1 tag]-1&tag]0&tag]1 tag]0&tag]1&tag]2
+    tag[-1&tag[0&tag]1 tag[0&tag]0&tag]1 tag[-1&tag[0&tag]0 tag[-1&tag[0&tag]0&tag]1
+    lower[-1&tag[0 tag[-1&lower[0 lower]0&tag]1 tag]0&lower]1 lower[-1&lower[0 lower]0&lower]1
+    lower[0&tag]1 lower[-1&tag]1 tag[0&lower]1 lower[0&lower]1 lower[-1&lower]1 tag[-1&lower]1
+    lower[0&tag]0 lower[0&tag[1 tag[0&tag]1&length shape[0&shape]0&shape]1"""
+)
+_TAG = COLUMNS["tag"]
+_MOST_WEIGHTS = 6_000_000
+
+
+class Voters(NamedTuple):
+    """The weights of all cues: a cue's key picks a row, with a column for each label."""
+
+    cues: Ints
+    weights: Floats
+
+
+@kernel
+def _vote(
+    cues: Ints,
+    weights: Floats,
+    atoms: Keys,
+    spans: Ints,
+    truth: Ints,
+    squares: Floats,
+    rate: float,
+    chances: Floats,
+) -> None:
+    """chances[s] = softmax of the sum of the weights of span s's cues.
+
+    With a positive rate, each span then moves its cues' weights towards its true label (AdaGrad,
+    with one sum of squared gradients a cue), and only the last row of ``chances`` is kept.
+    """
+    width = weights.shape[1]
+    rows = np.empty(len(cues), np.int64)
+    votes = np.empty(width, np.float32)
+    for s in range(len(spans)):
+        first, last = spans[s, 0], spans[s, 1] - 1
+        run, kinds = 0, 0
+        for i in range(first, last + 1):
+            kinds |= 1 << (atoms[i, _TAG] % 61)
+            if i == first or atoms[i, _TAG] != atoms[i - 1, _TAG]:
+                run = run * 1000003 + atoms[i, _TAG] + 1
+        length = last - first
+        if length > 4:
+            length = 5 + (length > 6) + (length > 9) + (length > 14) + (length > 22)
+        for c in range(len(cues)):
+            key = c + 1
+            for part in range(4):
+                column = cues[c, part, 0]
+                if column == _ENDED:
+                    break
+                if column >= 0:
+                    atom = atoms[(last if cues[c, part, 1] else first) + cues[c, part, 2], column]
+                else:
+                    atom = length if column == _LENGTH else run if column == _RUN else kinds
+                key = mix(key, atom)
+            rows[c] = key & (len(weights) - 1)
+        for k in range(width):
+            votes[k] = 0.0
+        for c in range(len(cues)):
+            row = rows[c]
+            for k in range(width):
+                votes[k] += weights[row, k]
+        top, total = votes[0], np.float32(0.0)
+        for k in range(width):
+            top = max(top, votes[k])
+        for k in range(width):
+            votes[k] = np.exp(votes[k] - top) if votes[k] > top - 20 else np.float32(2e-9)
+            total += votes[k]
+        for k in range(width):
+            votes[k] /= total
+            chances[min(s, len(chances) - 1), k] = votes[k]
+        if rate > 0 and votes[truth[s]] < 0.995:
+            votes[truth[s]] -= 1
+            square = votes[truth[s]] ** 2
+            for c in range(len(cues)):
+                row = rows[c]
+                squares[row] += square
+                step = np.float32(rate / np.sqrt(squares[row]))
+                for k in range(width):
+                    weights[row, k] -= step * votes[k]
+
+
+class Teacher:
+    """Fits voters to spans of the bank, a pass at a time."""
+
+    def __init__(self, cues: Ints, labels: int, atoms: Keys, rate: float) -> None:
+        rows = min(8 * len(atoms) + 4096, max(_MOST_WEIGHTS, 16 * len(atoms)) // labels)
+        self.voters = Voters(cues, np.zeros((1 << (rows.bit_length() - 1), labels), np.float32))
+        self._squares = np.ones(len(self.voters.weights), np.float32)
+        self._atoms, self._rate = atoms, rate
+
+    def teach(self, spans: Ints, truth: Ints) -> None:
+        """Move the weights towards the true label of each (start, end) span, in order."""
+        unused = np.empty((1, self.voters.weights.shape[1]), np.float32)
+        _vote(*self.voters, self._atoms, spans, truth, self._squares, self._rate, unused)
+
+
+def vote(voters: Voters, atoms: Keys, spans: Ints) -> Floats:
+    """The chance of each label for each (start, end) span of the rows of ``atoms``."""
+    chances = np.empty((len(spans), voters.weights.shape[1]), np.float32)
+    _vote(*voters, atoms, spans, np.empty(0, np.int32), np.empty(0, np.float32), 0.0, chances)
+    return chances

@@ -1,0 +1,148 @@
+"""The default method: a bank sentence gets its bank tree, and any other a tree from the chart."""
+
+from __future__ import annotations
+
+import logging
+import threading
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from lepage.errors import InputError
+from lepage.syntax.analysis import Analysis, Bracket
+from lepage.syntax.chart.cache import cached
+from lepage.syntax.chart.confidence import confidences
+from lepage.syntax.chart.decoding import Pool
+from lepage.syntax.chart.examples import Example, examples_of, forest_of, within_depth
+from lepage.syntax.chart.learning import learn
+from lepage.syntax.chart.model import Model, weigh
+from lepage.syntax.chart.support import Supporter
+from lepage.syntax.sentences import Sentence, by_whole_analogy, entries_with, tag_set
+from lepage.syntax.treebank import Treebank
+
+LONGEST_ANALOGY = 12
+"""Longer sentences hardly ever have a whole-sentence analogy, so none is sought."""
+
+_SLOW_TO_LEARN = 20_000
+_MOST_EXAMPLES = 10
+
+
+def whole_analogies(bank: Treebank, sentence: Sentence) -> list[tuple[Example, Analysis]]:
+    """The tree that whole-sentence analogy gives, if there is one."""
+    if len(sentence.words) > LONGEST_ANALOGY or bank.has_pairs:
+        return []
+    found = by_whole_analogy(bank, sentence, 1)
+    examples = [examples_of(bank.flatten(analysis.tree))[0] for analysis in found]
+    return [(e._replace(words=sentence.known), a) for e, a in zip(examples, found, strict=True)]
+
+
+class ChartParser:
+    """Parses with one bank as it is now. The model is derived when it is first needed."""
+
+    def __init__(self, bank: Treebank, cache: bool, workers: int | None) -> None:
+        self._bank, self._forest, self._digest = bank, bank.forest, bank.digest
+        self._cache, self._workers = cache, workers
+        self._lock = threading.Lock()
+        self._model: Model | None = None
+        self._strange_tags: set[str] = set()
+
+    @property
+    def model(self) -> Model:
+        """What the bank implies."""
+        with self._lock:
+            if self._model is None:
+                self._model = cached(self._digest, self._learn) if self._cache else self._learn()
+            return self._model
+
+    @cached_property
+    def _supporter(self) -> Supporter:
+        return Supporter(self._forest)
+
+    def _learn(self) -> Model:
+        examples = [example for example in examples_of(self._forest) if example.words]
+        if not examples:
+            raise InputError("no tree of the bank has words; try --method paper")
+        if self._cache and sum(len(example.words) for example in examples) > _SLOW_TO_LEARN:
+            logging.getLogger("lepage").info(
+                "learning from %s trees; later runs start at once", f"{len(examples):,}"
+            )
+        return learn(examples, workers=self._workers)
+
+    def parse(self, sentence: Sentence, top: int) -> list[Analysis]:
+        """The best trees. Their confidences never rise, and sum to at most 1."""
+        copies = self._copies(sentence)
+        found = [
+            self._from_bank(sentence, indices, len(indices) / sum(map(len, copies.values())))
+            for indices in sorted(copies.values(), key=len, reverse=True)[:top]
+        ]
+        if len(found) == top or (found and self._bank.has_pairs):
+            return found
+        self._notice_strange_tags(sentence)
+        analogies = [] if found else whole_analogies(self._bank, sentence)
+        votes = [(example, analysis.confidence) for example, analysis in analogies]
+        weighings = weigh(self.model, sentence.known, sentence.tags or ())
+        left, seen = float(not found), set(copies)
+        for candidate in Pool(self.model.names, weighings, votes).best(sentence.known, top):
+            confidence, chances = confidences(self.model.calibration, candidate)
+            example = candidate.example._replace(tags=sentence.tags or candidate.example.tags)
+            by_span = dict(zip(example.brackets, chances.tolist(), strict=True))
+            example = within_depth(example)
+            if example not in seen and len(found) < top:
+                seen.add(example)
+                voters = [i for e, analysis in analogies if e == example for i in analysis.examples]
+                kept = [by_span[span] for span in example.brackets]
+                found.append(self._analysis(sentence, example, min(confidence, left), kept, voters))
+                left -= found[-1].confidence
+        return found
+
+    def _copies(self, sentence: Sentence) -> dict[Example, list[int]]:
+        """The bank's trees for the sentence, with the given tags if there are any."""
+        indices = entries_with(self._bank, sentence.known)
+        examples = examples_of(self._forest.taking(indices)) if indices else []
+        copies: dict[Example, list[int]] = {}
+        for index, example in zip(indices, examples, strict=True):
+            if sentence.tags in (None, example.tags):
+                copies.setdefault(example, []).append(index)
+        return copies
+
+    def _from_bank(self, sentence: Sentence, indices: list[int], share: float) -> Analysis:
+        example = examples_of(self._forest.taking(indices[:1]))[0]
+        if example.words != sentence.known:
+            return Analysis(self._bank[indices[0]], share, tuple(indices))
+        rivals = [(e.brackets, len(found)) for e, found in self._copies(sentence).items()]
+        total = sum(count for _, count in rivals)
+        shares = [sum(n for spans, n in rivals if s in spans) / total for s in example.brackets]
+        return self._analysis(sentence, example, share, shares, indices)
+
+    def _notice_strange_tags(self, sentence: Sentence) -> None:
+        strange = set(sentence.tags or ()) - tag_set(self._bank) - self._strange_tags
+        if strange:
+            self._strange_tags |= strange
+            logging.getLogger("lepage").warning(
+                "the bank has no tag %s; such words are parsed as if untagged",
+                ", ".join(sorted(strange)),
+            )
+
+    def _analysis(
+        self,
+        sentence: Sentence,
+        example: Example,
+        confidence: float,
+        chances: Sequence[float],
+        first_examples: Sequence[int],
+    ) -> Analysis:
+        forest = forest_of(example)
+        nodes = np.flatnonzero(~forest.is_tag() & ~forest.is_word).tolist()
+        supports = self._supporter.supports(forest, nodes or [0])
+        strengths: Counter[int] = Counter()
+        for size, support in (entry for found in supports for entry in found):
+            strengths[support.index] += size
+        examples = [*first_examples, *(index for index, _ in strengths.most_common(_MOST_EXAMPLES))]
+        brackets = tuple(
+            Bracket(*span, chance, tuple(support for _, support in found))
+            for span, chance, found in zip(example.brackets, chances, supports, strict=False)
+        )
+        (tree,) = forest_of(example._replace(words=sentence.words)).trees()
+        return Analysis(self._bank.wrap(tree), confidence, tuple(dict.fromkeys(examples)), brackets)

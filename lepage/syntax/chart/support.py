@@ -1,0 +1,131 @@
+"""The bank nodes that share the largest piece with each bracket of a tree."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+import numpy as np
+
+from lepage.compiled import lean
+from lepage.metric.brackets import write_nodes
+from lepage.metric.forests import Forest, running_total
+from lepage.syntax.analysis import Support
+from lepage.syntax.chart.tables import Ints, Keys, joined, text_keys
+
+_MOST_COMPARED = 20_000
+
+
+class _Keyed(NamedTuple):
+    """For each node, a key for its label and its children's, and one for its place by a sibling."""
+
+    children: Keys
+    places: Keys
+    parents: Keys
+
+
+def _keyed(forest: Forest) -> _Keyed:
+    labels = text_keys(forest.symbols)[forest.labels] * 2 + forest.is_word
+    parents, ends = forest.parents(), forest.ends()
+    child = np.flatnonzero(parents >= 0)
+    parent = parents[child]
+    # A child's rank among its siblings: parents come in order, so a stable sort groups them.
+    order = np.argsort(parent, kind="stable")
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(order)) - parent[order].searchsorted(parent[order])
+    children = labels.copy()
+    np.add.at(children, parent, joined(labels[child], ranks) >> 13)
+    following = np.where(ends[child] < ends[parent], labels[ends[child] % len(labels)], 0)
+    places = np.zeros_like(labels)
+    places[child] = joined(labels[parent], labels[child], following)
+    return _Keyed(children, places, parents)
+
+
+@lean
+def _overlaps(
+    keys: Keys, sizes: Ints, node: int, bank_keys: Keys, bank_sizes: Ints, others: Keys, found: Keys
+) -> None:
+    """found[k] = the nodes, from the top down, with the same children under node and others[k].
+
+    Both subtrees are walked in preorder, and skipped in step wherever they differ.
+    """
+    for k in range(len(others)):
+        i, j = node, others[k]
+        while i < node + sizes[node]:
+            if keys[i] == bank_keys[j]:
+                found[k] += 1
+                i, j = i + 1, j + 1
+            else:
+                i, j = i + sizes[i], j + bank_sizes[j]
+
+
+class Supporter:
+    """An index of a bank's nodes by their children."""
+
+    def __init__(self, forest: Forest) -> None:
+        self._forest, self._keyed = forest, _keyed(forest)
+        self._words_before = running_total(forest.is_word)
+        self._by_children = np.argsort(self._keyed.children, kind="stable")
+        self._sorted = self._keyed.children[self._by_children]
+
+    def supports(
+        self, tree: Forest, nodes: list[int], most: int = 3, without: int | None = None
+    ) -> list[list[tuple[int, Support]]]:
+        """For each node, its best supports from different trees, each with the piece's size."""
+        keyed, found = _keyed(tree), []
+        for node in nodes:
+            first, last = self._sorted.searchsorted(keyed.children[node] + np.arange(2))
+            others = self._outside(self._by_children[first:last][:_MOST_COMPARED], without)
+            sizes, whole = np.zeros(len(others), np.int64), len(others) > 0
+            if whole:
+                bank = self._keyed.children, self._forest.sizes
+                _overlaps(keyed.children, tree.sizes, node, *bank, others, sizes)
+            else:
+                others, sizes = self._partly_like(keyed.places[keyed.parents == node], without)
+            best = np.argsort(-sizes, kind="stable")[: 10 * most]
+            indices = self._forest.starts.searchsorted(others[best], "right") - 1
+            chosen: dict[int, tuple[int, Support]] = {}
+            for at, index in zip(best.tolist(), indices.tolist(), strict=True):
+                if index not in chosen and len(chosen) < most:
+                    other = int(others[at])
+                    piece = self._piece(other, tree, keyed, node if whole else None)
+                    support = Support(index, *self._span(index, other), piece, whole)
+                    chosen[index] = int(sizes[at]) * whole, support
+            found.append(list(chosen.values()))
+        return found
+
+    def _outside(self, nodes: Keys, tree: int | None) -> Keys:
+        if tree is None:
+            return nodes
+        return np.extract(self._forest.starts.searchsorted(nodes, "right") != tree + 1, nodes)
+
+    def _partly_like(self, places: Keys, without: int | None) -> tuple[Keys, Keys]:
+        """Bank nodes with the same label, and how many of the same pairs of children each has."""
+        wanted = np.unique(places)
+        child = np.flatnonzero(np.isin(self._keyed.places, wanted))
+        pairs = self._keyed.parents[child] * len(wanted) + wanted.searchsorted(
+            self._keyed.places[child]
+        )
+        return np.unique(
+            self._outside(np.unique(pairs) // len(wanted), without), return_counts=True
+        )
+
+    def _span(self, index: int, node: int) -> tuple[int, int]:
+        before = self._words_before
+        first = before[self._forest.starts[index]]
+        return int(before[node] - first), int(before[node + self._forest.sizes[node]] - first)
+
+    def _piece(self, other: int, tree: Forest, keyed: _Keyed, node: int | None) -> str:
+        """What a bank node shares with a node of the tree; with no node, its own children."""
+        bank, names, places = self._forest, [], []
+        at, end = other, other + int(bank.sizes[other])
+        while at < end:
+            names.append(bank.symbols[bank.labels[at]])
+            same = at == other if node is None else keyed.children[node] == self._keyed.children[at]
+            places.append((at, int(bank.sizes[at]) if same and not bank.is_word[at] else 0))
+            at += 1 if same else int(bank.sizes[at])
+            if node is not None:
+                node += 1 if same else int(tree.sizes[node])
+        kept = [at for at, _ in places]
+        sizes = [size and bisect_left(kept, at + size) - k for k, (at, size) in enumerate(places)]
+        return write_nodes(names, sizes)
