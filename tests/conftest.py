@@ -1,4 +1,5 @@
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,13 @@ settings.register_profile(
     "lepage", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("lepage")
+
+
+def pytest_configure(config):
+    """Keep tests and doctests out of the user's cache."""
+    folder = tempfile.TemporaryDirectory(prefix="lepage-cache-")
+    os.environ["LEPAGE_CACHE"] = folder.name
+    config.add_cleanup(folder.cleanup)
 
 
 @pytest.fixture(scope="session")

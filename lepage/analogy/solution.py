@@ -1,6 +1,6 @@
 """An answer to an equation, with its kind."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 Kind = Literal["exact", "proportional", "approximate"]
@@ -32,8 +32,12 @@ class Solution:
 
     `exact`: the three equalities hold. `proportional`: the terms cut into pieces that swap or
     repeat, but an equality fails. `approximate`: neither; the nearest thing to a solution.
+
+    Each of `pieces` holds aligned parts of A, B, C and D. Trees have none, nor has an answer that
+    only Definition 1 found.
     """
 
     value: Any
     kind: Kind
     distances: Distances
+    pieces: tuple[tuple[Any, ...], ...] = field(default=(), repr=False, compare=False)

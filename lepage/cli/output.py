@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 from typing import TypeVar
 
 import click
@@ -12,6 +13,8 @@ Item = TypeVar("Item")
 NO_ANSWER = 1
 BAD_INPUT = 2
 
+# A table is laid out only once it is whole, so a longer one would keep the user waiting.
+_LONGEST_TABLE = 1000
 _BREAKS = str.maketrans({"\t": "\\t", "\n": "\\n", "\r": "\\r"})
 
 
@@ -28,17 +31,28 @@ def print_json(value: object) -> None:
     print(json.dumps(value, ensure_ascii=False))
 
 
-def tab_line(cells: Iterable[object]) -> str:
+def tab_line(cells: Sequence[object]) -> str:
     """Cells with tabs between them; a tab or line break inside a cell is spelled out."""
+    line = "\t".join(map(str, cells))
+    if line.count("\t") < len(cells) and "\n" not in line and "\r" not in line:
+        return line
     return "\t".join(str(cell).translate(_BREAKS) for cell in cells)
 
 
-def print_rows(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A table on a terminal. Elsewhere, tab-separated lines without the header."""
-    if not on_terminal():
-        for row in rows:
-            print(tab_line(row))
-        return
+def print_rows(header: Sequence[str], rows: Iterable[Sequence[object]], table: bool = True) -> None:
+    """A table on a terminal. Elsewhere, or for very many rows, tab-separated lines."""
+    rows = iter(rows)
+    if table and on_terminal():
+        first = list(islice(rows, _LONGEST_TABLE + 1))
+        if len(first) <= _LONGEST_TABLE:
+            _print_table(header, first)
+            return
+        rows = chain(first, rows)
+    for row in rows:
+        sys.stdout.write(tab_line(row) + "\n")
+
+
+def _print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table

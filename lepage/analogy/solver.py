@@ -1,0 +1,148 @@
+"""`solve`: the answers to one equation, best first."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from typing import TypeVar
+
+from lepage.analogy.definition import equation_terms, rectangle
+from lepage.analogy.kinds import KIND
+from lepage.analogy.packing import AnyEquations
+from lepage.analogy.plans import EXCHANGED, PIECES, Plan
+from lepage.analogy.search import MAX_DRAFTS
+from lepage.analogy.solution import KINDS, Distances, Solution
+from lepage.analogy.solution_set import BUDGET, Solutions
+from lepage.errors import BudgetError, InputError, require_count
+from lepage.metric.distances import distance
+from lepage.metric.terms import Term, metric_for
+from lepage.metric.weights import Weights, WeightsLike, as_weights
+
+Item = TypeVar("Item")
+
+# For each unknown, the equivalent form that puts it last, as places in A : B :: C : D.
+FORMS = {"a": (3, 2, 1, 0), "b": (2, 3, 0, 1), "c": (1, 0, 3, 2), "d": (0, 1, 2, 3)}
+# Definition 1's solutions are put in order within this many of the walk's first batches.
+_SORTED_BATCHES = 4
+
+
+def with_unknown(known: tuple[Item, ...], unknown: str, value: Item) -> list[Item]:
+    """The four terms in their places."""
+    place = "abcd".index(unknown)
+    return [*known[:place], value, *known[place:]]
+
+
+def unknown_last(known: tuple[Item, Item, Item], unknown: str) -> tuple[Item, Item, Item]:
+    """The three known terms, in the order of an equivalent equation whose unknown is D.
+
+    >>> unknown_last(("setzte", "lachen", "lachte"), "a")
+    ('lachte', 'lachen', 'setzte')
+    """
+    if unknown not in FORMS:
+        raise InputError(f"unknown must be 'a', 'b', 'c' or 'd', not {unknown!r}")
+    terms = with_unknown(known, unknown, known[0])
+    a, b, c, _ = (terms[place] for place in FORMS[unknown])
+    return a, b, c
+
+
+def solve(
+    a: Term,
+    b: Term,
+    c: Term,
+    top: int = 5,
+    exact: bool = False,
+    *,
+    unknown: str = "d",
+    weights: WeightsLike = None,
+    metric: str | None = None,
+    budget: int = BUDGET,
+) -> list[Solution]:
+    """Up to `top` answers to `a : b :: c : x`, best first. `exact` keeps to Definition 1.
+
+    With `unknown` "a", "b" or "c", the arguments are the other three terms in their order.
+    `weights` and `metric` define the distances, and so which answers are exact.
+
+    >>> [(found.value, found.kind) for found in solve("setzen", "gesetzt", "lachen")]
+    [('gelacht', 'proportional')]
+    >>> solve("setzte", "lachen", "lachte", unknown="a")[0].value
+    'setzen'
+    """
+    require_count("top", top)
+    chosen, terms = as_weights(weights), unknown_last((a, b, c), unknown)
+    metric = metric_for(terms, metric)
+    if metric != "levenshtein":
+        from lepage.analogy.tree_equations import solve_trees
+
+        found = solve_trees(*terms, top=top, exact=exact, weights=chosen, metric=metric)
+    else:
+        found = _solve_sequences(equation_terms(terms), int(top), exact, chosen, budget)
+    if unknown == "d":
+        return found
+    return [
+        replace(
+            answer,
+            distances=rectangle(
+                *with_unknown((a, b, c), unknown, answer.value), weights=chosen, metric=metric
+            ),
+            # Each form is its own inverse.
+            pieces=tuple(tuple(piece[at] for at in FORMS[unknown]) for piece in answer.pieces),
+        )
+        for answer in found
+    ]
+
+
+def _solve_sequences(
+    terms: list[Term], top: int, exact: bool, weights: Weights, budget: int
+) -> list[Solution]:
+    equations = AnyEquations([terms], weights)
+    answers = equations.rank(MAX_DRAFTS if exact else min(top, MAX_DRAFTS))
+    values, labels = equations.values(answers), equations.label(answers).tolist()
+    found = [
+        Solution(
+            value,
+            KINDS[row[KIND]],
+            Distances(*map(weights.unscaled, row[:KIND])),
+            _pieces(terms, value, plan),
+        )
+        for value, row, plan in zip(values, labels, answers.plans, strict=False)
+        if not exact or KINDS[row[KIND]] == "exact"
+    ]
+    if len(found) >= top or (found and not exact):
+        return found[:top]
+    a, b, c = terms
+    rest = _nearest_first(Solutions(a, b, c, weights, budget), values[0] if values else c)
+    try:
+        for value in islice((value for value in rest if value not in values), top - len(found)):
+            distances = rectangle(a, b, c, value, weights=weights, metric="levenshtein")
+            found.append(Solution(value, "exact", distances))
+    except BudgetError:
+        if not found:
+            raise
+        logging.getLogger("lepage").warning("the budget ran out; there may be more solutions")
+    return found
+
+
+def _nearest_first(solutions: Solutions, guide: Term) -> Iterator[Term]:
+    """Definition 1's solutions, with those that come quickly sorted by distance to `guide`."""
+    batches = solutions.batches()
+    early = next(filter(None, batches), [])
+    try:
+        for batch in islice(batches, _SORTED_BATCHES):
+            early += batch
+    except BudgetError:
+        yield from early
+        raise
+    yield from sorted(early, key=lambda value: distance(guide, value, metric="levenshtein"))
+    yield from chain.from_iterable(batches)
+
+
+def _pieces(terms: list[Term], d: Term, plan: Plan) -> tuple[tuple[Term, ...], ...]:
+    exchanged = plan[0, EXCHANGED]
+    pieces, starts = [], [0, 0, 0, 0]
+    for i, j, k, _, first, last in plan[1 : plan[0, PIECES] + 1].tolist():
+        ends = [i, *((k, j) if exchanged else (j, k)), starts[3] + last - first]
+        if ends != starts:
+            spans = zip((*terms, d), starts, ends, strict=True)
+            pieces.append(tuple(term[start:end] for term, start, end in spans))
+        starts = ends
+    return tuple(pieces)

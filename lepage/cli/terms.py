@@ -1,0 +1,95 @@
+"""Terms and weights as `solve`, `check` and `distance` take them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from lepage.analogy.equations import split_cells
+from lepage.cli.options import encoding_option
+from lepage.errors import InputError
+from lepage.files import name_of, read_lines
+
+if TYPE_CHECKING:
+    from lepage.metric.terms import Term
+    from lepage.metric.weights import Weights
+
+
+def _number(text: str, where: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise InputError(f"{where}: {text!r} is not a number such as 2 or 0.5") from None
+
+
+def _read_costs(path: str, encoding: str) -> dict[tuple[Any, Any], float]:
+    table: dict[tuple[Any, Any], float] = {}
+    for number, line in enumerate(read_lines(path, encoding), 1):
+        if not line.strip().strip(" \t,;") or line.startswith("#"):
+            continue
+        where = f"{name_of(path)}, line {number}"
+        readings = (split_cells(line, sign) for sign in "\t;,")
+        cells = next((row for row in readings if len(row) >= 3 and not any(row[3:])), None)
+        if cells is None:
+            raise InputError(f"{where}: expected two symbols and a cost, with tabs between them")
+        if not table and cells[2].lower() in ("cost", "weight"):
+            continue
+        cost = _number(cells[2], where)
+        if table.setdefault((cells[0], cells[1]), cost) != cost:
+            raise InputError(f"{where}: this pair has another cost on an earlier line")
+    return table
+
+
+def _weights(operations: str | None, costs: str | None, encoding: str, spelled: bool) -> Weights:
+    from lepage.metric.symbols import nfc
+    from lepage.metric.weights import Weights
+
+    numbers = [_number(part, "--weights") for part in (operations or "1,1,1").split(",")]
+    if len(numbers) != 3:
+        raise InputError("--weights takes three numbers, INSERT,DELETE,REPLACE, such as 1,1,2")
+    table = _read_costs(costs, encoding) if costs else {}
+    if spelled and (long := [s for pair in table for s in pair if len(nfc(s)) > 1]):
+        raise InputError(
+            f"{costs}: {long[0]!r} is more than one character, so it needs --words or --metric"
+        )
+    insert, delete, replace = numbers
+    return Weights(insert, delete, replace, table)
+
+
+def term_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options that say how terms are read and weighed.
+
+    The command gets `words`, `metric`, `encoding` and a checked `weights`.
+    """
+
+    @click.option("--words", is_flag=True, help="Symbols are words, not characters.")
+    @click.option(
+        "--metric",
+        type=click.Choice(["levenshtein", "selkow", "zhang-shasha"]),
+        help="The distance.  [default: selkow for bracketed trees, else levenshtein]",
+    )
+    @click.option(
+        "--weights", metavar="I,D,R", help="Costs to insert, delete, replace.  [default: 1,1,1]"
+    )
+    @click.option("--costs", metavar="FILE", help="A table of costs: symbol, symbol, cost.")
+    @encoding_option
+    @wraps(command)
+    def with_weights(weights: str | None, costs: str | None, **options: Any) -> None:
+        bracketed = any("(" in term for term in options["terms"])
+        spelled = not (options["words"] or options["metric"] or bracketed)
+        command(weights=_weights(weights, costs, options["encoding"], spelled), **options)
+
+    return with_weights
+
+
+def read_terms(texts: Sequence[str], words: bool) -> list[Term]:
+    """Texts as terms. Bracket text stays as it is, for the library to read."""
+    if not words:
+        return list(texts)
+    from lepage.metric.terms import are_trees
+    from lepage.syntax.entries import split_words
+
+    return list(texts) if are_trees(texts) else [split_words(text) for text in texts]

@@ -1,0 +1,155 @@
+"""The edit distance between terms: one pair, a matrix, or the edits themselves."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from lepage.errors import InputError, LimitError
+from lepage.metric.matrix import Matrix, cost_matrix
+from lepage.metric.strings import DELETE, INSERT, edit_moves, unit_distance, weighted_distance
+from lepage.metric.symbols import Packed, starts_of
+from lepage.metric.terms import Term, are_trees, as_list, as_sequence, code_points
+from lepage.metric.weights import Weights, WeightsLike, as_weights
+
+# Limits on the product of two terms' lengths. Each is a few seconds of work.
+MAX_UNIT_CELLS = 10**11
+MAX_WEIGHTED_CELLS = 2 * 10**9
+MAX_ALIGNED_CELLS = 4 * 10**8
+
+
+class Edit(NamedTuple):
+    """One column of an alignment. The symbol that an insertion or a deletion lacks is None."""
+
+    operation: Literal["keep", "replace", "delete", "insert"]
+    old: Hashable
+    new: Hashable
+
+
+def _check_size(first: int, second: int, limit: int) -> None:
+    if first * second > limit:
+        raise LimitError(
+            f"terms of {first:,} and {second:,} symbols are too long to compare: the product of "
+            f"their lengths may be {limit:,} at most"
+        )
+
+
+def _cell_limit(weights: Weights) -> int:
+    return MAX_UNIT_CELLS if weights.is_unit else MAX_WEIGHTED_CELLS
+
+
+def distance(
+    a: Term,
+    b: Term,
+    *,
+    weights: WeightsLike = None,
+    metric: str | None = None,
+    cutoff: float | None = None,
+) -> float:
+    """The least cost of insertions, deletions and replacements that turn `a` into `b`.
+
+    Past `cutoff` the result is `cutoff + 1`. Trees get Selkow's distance, unless `metric` is
+    "zhang-shasha". "levenshtein" reads even bracket text as characters.
+
+    >>> distance("mathematical", "physics")
+    9
+    >>> distance(["the", "lamp"], ["the", "green", "signal"], weights=(1, 1, 2))
+    3
+    """
+    if are_trees((a, b), metric):
+        from lepage.metric.trees import tree_distance
+
+        return tree_distance(a, b, weights=weights, metric=metric, cutoff=cutoff)
+    chosen, a, b = as_weights(weights), as_sequence(a), as_sequence(b)
+    limit = chosen.scaled_cutoff(cutoff)
+    _check_size(len(a), len(b), _cell_limit(chosen))
+    alphabet = chosen.alphabet()
+    first, second = alphabet.encode(a), alphabet.encode(b)
+    row = np.empty(len(b) + 1, np.int64)
+    if not chosen.is_unit:
+        total = weighted_distance(first, second, chosen.costs, limit, row)
+    elif (total := abs(len(a) - len(b))) <= limit:
+        total = unit_distance(first, second, np.zeros(len(alphabet), np.uint64), row)
+    return cutoff + 1 if cutoff is not None and total > limit else chosen.unscaled(total)
+
+
+def cdist(
+    rows: Iterable[Term],
+    columns: Iterable[Term],
+    *,
+    weights: WeightsLike = None,
+    metric: str | None = None,
+    cutoff: float | None = None,
+    workers: int | None = None,
+) -> Matrix:
+    """The `distance` of each row to each column: integers, or floats if a weight is not whole.
+
+    >>> cdist(["lamp", "lamps"], ["lamp", "camp", "camps"])
+    array([[0, 1, 2],
+           [1, 2, 1]], dtype=int32)
+    """
+    rows, columns = as_list(rows, "rows"), as_list(columns, "columns")
+    terms, chosen = rows + columns, as_weights(weights)
+    limit = chosen.scaled_cutoff(cutoff)
+    try:
+        if terms and are_trees(terms, metric):
+            from lepage.metric.trees import tree_cdist
+
+            matrix = tree_cdist(rows, columns, weights=chosen, metric=metric, workers=workers)
+        else:
+            matrix = _string_matrix(terms, len(rows), chosen, limit, workers)
+    except MemoryError:
+        raise LimitError(
+            f"a matrix of {len(rows):,} by {len(columns):,} does not fit in memory"
+        ) from None
+    if cutoff is None or cutoff >= matrix.max(initial=0):
+        return matrix
+    return np.where(matrix > cutoff, cutoff + 1, matrix)
+
+
+def _string_matrix(
+    terms: list[Any], height: int, weights: Weights, limit: int, workers: int | None
+) -> Matrix:
+    terms, alphabet = list(map(as_sequence, terms)), weights.alphabet()
+    if not alphabet and set(map(type, terms)) == {str}:
+        symbols, starts = code_points("".join(terms)), starts_of(terms)
+    else:
+        symbols, starts = alphabet.pack(terms)
+    lengths = np.diff(starts)
+    longest = (int(part.max(initial=0)) for part in np.split(lengths, [height]))
+    _check_size(next(longest), next(longest), _cell_limit(weights))
+    rows, columns = Packed(symbols, starts[: height + 1]), Packed(symbols, starts[height:])
+    size = int(symbols.max(initial=0)) + 1
+    matrix = cost_matrix(rows, columns, size, weights.costs, limit, workers)
+    return matrix if weights.scale == 1 else matrix / weights.scale
+
+
+def align(a: Term, b: Term, *, weights: WeightsLike = None, metric: str | None = None) -> list[Any]:
+    """A cheapest alignment, as a list of `Edit`. For trees, Selkow's script of `TreeEdit`.
+
+    >>> [edit.operation for edit in align("Balg", "Bälge")]
+    ['keep', 'replace', 'keep', 'keep', 'insert']
+    """
+    if metric == "zhang-shasha":
+        raise InputError("only Selkow's distance between trees lists its edits")
+    if are_trees((a, b), metric):
+        from lepage.metric.trees import tree_script
+
+        return tree_script(a, b, weights=weights)
+    chosen, a, b = as_weights(weights), as_sequence(a), as_sequence(b)
+    _check_size(len(a), len(b), MAX_ALIGNED_CELLS)
+    alphabet = chosen.alphabet()
+    first, second = alphabet.encode(a), alphabet.encode(b)
+    moves = edit_moves(first, second, chosen.costs)
+    edits, i, j = [], len(a), len(b)
+    while i or j:
+        if moves[i, j] == INSERT:
+            j -= 1
+            edits.append(Edit("insert", None, b[j]))
+        elif moves[i, j] == DELETE:
+            i -= 1
+            edits.append(Edit("delete", a[i], None))
+        else:
+            i, j = i - 1, j - 1
+            edits.append(Edit("keep" if first[i] == second[j] else "replace", a[i], b[j]))
+    return edits[::-1]
