@@ -1,5 +1,6 @@
 """Slow and obviously right tree distances, on trees as nested (label, children) tuples."""
 
+from collections import Counter
 from functools import cache
 
 from hypothesis import strategies as st
@@ -72,3 +73,31 @@ def tagged_trees(phrases=("S", "NP", "VP"), tags="DNV", words="abcd", max_leaves
         return st.builds(Tree, st.sampled_from(phrases), st.lists(inner, min_size=1, max_size=3))
 
     return phrase(st.recursive(leaves, phrase, max_leaves=max_leaves))
+
+
+def chain(depth):
+    """A tree that branches to the right for so many levels."""
+    tree = "end"
+    for _ in range(depth):
+        tree = Tree("X", ["a", tree])
+    return tree
+
+
+def bracket_counts(gold, test, punctuation):
+    """Matched, gold, test and crossing brackets, then scored words and right tags."""
+    scored = [tag not in punctuation for _, tag in gold.pos()]
+
+    def spans(tree, start=0):
+        end = start + len(tree.leaves())
+        if tree.height() > 2:
+            if any(scored[start:end]):
+                yield tree.label(), sum(scored[:start]), sum(scored[:end])
+            for child in tree:
+                yield from spans(child, start)
+                start += len(child.leaves())
+
+    wanted, found = list(spans(gold)), list(spans(test))
+    crossing = sum(any(a < i < b < j or i < a < j < b for _, a, b in wanted) for _, i, j in found)
+    tags = sum(s and g == t for s, g, t in zip(scored, gold.pos(), test.pos(), strict=True))
+    matched = (Counter(wanted) & Counter(found)).total()
+    return [matched, len(wanted), len(found), crossing, sum(scored), tags]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shutil
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -58,8 +59,10 @@ def command(
 
     if source is not None and file is not None:
         raise click.UsageError("give a tree or --file, not both")
-    if source is None and file is None and click.get_text_stream("stdin").isatty():
+    if source is None and file is None and sys.stdin.isatty():
         raise click.UsageError("give a tree, or a file of trees")
+    if svg not in (None, "-") and not str(svg).lower().endswith(".svg"):
+        raise InputError(f"the picture is SVG, so its name must end in .svg, unlike {svg}")
     forest = _trees(next(s for s in (source, file, "-") if s is not None), encoding)
     if max(numbers, default=1) > len(forest):
         raise InputError(f"there is no tree {max(numbers, default=1)}: the input has {len(forest)}")

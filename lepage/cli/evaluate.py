@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from lepage.syntax.scoring import Score
     from lepage.syntax.treebank import Treebank
 
+_ALL_TOO_LONG = "every sentence is longer than --max-length"
 _FOR_ALL = {"encoding", "as_json"}
 _FOR_SCORES = {"punctuation", "metric", "max_length", "resamples", "seed", "sentences", "gold"}
 _FOR_PARSING = {"banks", "method", "tagged", "output", "workers"}
@@ -140,6 +141,8 @@ def _parse_held_out(given: dict[str, Any]) -> tuple[Entries, list[Any]]:
         found = evaluation.parses(train, test, cache=train is bank, **options)
         trees += list(progress(found, "sentences", len(test)))
         tests.append(test.entries)
+    if not trees:
+        raise InputError(_ALL_TOO_LONG)
     if output is not None:
         write_whole(output, "".join(f"{write_tree(tree) if tree else '(())'}\n" for tree in trees))
     return Entries.joined(tests), trees
@@ -162,7 +165,7 @@ def _score(gold: Any, parsed: Any, given: dict[str, Any]) -> Score:
         gold, parsed, punctuation=tags, metric=given["metric"], encoding=given["encoding"]
     )
     if given["max_length"] and not len(result := result.up_to(given["max_length"])):
-        raise InputError("every sentence is longer than --max-length")
+        raise InputError(_ALL_TOO_LONG)
     return result
 
 

@@ -9,7 +9,6 @@ from itertools import islice
 from typing import TYPE_CHECKING, NoReturn
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lepage.errors import InputError, LepageError, LimitError
 from lepage.metric.forests import (
@@ -43,7 +42,7 @@ class Reading:
     forest: Forest
     text: str
     name: str | None
-    tokens: NDArray[np.int64]  # for each node, the number of its first token
+    tokens: Ints  # for each node, the number of its first token
 
     def refuse(self, node: int, problem: str) -> NoReturn:
         """Raise an `InputError` that names the file and the line of the node."""
@@ -87,9 +86,8 @@ def _tokenize(text: str) -> tuple[list[str], Ints]:
 def _is_layout(symbols: list[str], codes: Ints) -> Flags:
     """Runs of no-break or wide spaces are indentation, unless one is a tag's only word."""
     layout: Flags = np.array([symbol.isspace() for symbol in symbols])[codes]
-    if layout.any():
-        after_label = (np.roll(codes, 2) == _OPEN) & (np.roll(codes, 1) > _CLOSE)
-        layout &= ~(after_label & (np.roll(codes, -1) == _CLOSE))
+    after_label = (np.roll(codes, 2) == _OPEN) & (np.roll(codes, 1) > _CLOSE)
+    layout &= ~(after_label & (np.roll(codes, -1) == _CLOSE))
     return layout
 
 
@@ -111,8 +109,10 @@ def scan(text: str, name: str | None = None) -> Reading:
     Messages give `name` and a line number if there is a name.
     """
     symbols, codes = _tokenize(text)
-    numbers = np.flatnonzero(~_is_layout(symbols, codes))
-    codes = codes[numbers]
+    numbers = np.arange(len(codes), dtype=np.int32)
+    if any(map(str.isspace, symbols)):
+        numbers = numbers[~_is_layout(symbols, codes)]
+        codes = codes[numbers]
 
     def refuse(token: int, problem: str, error: type[LepageError] = InputError) -> NoReturn:
         _refuse(text, name, int(numbers[token]), problem, error)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -42,9 +43,9 @@ def ranges(firsts: NDArray[Any], lengths: NDArray[Any]) -> NDArray[np.int64]:
 
 def intern(names: Sequence[Any]) -> tuple[list[Any], Ints]:
     """The distinct names in order of appearance, and each name's place among them."""
-    distinct = list(dict.fromkeys(names))
-    places = dict(zip(distinct, range(len(distinct)), strict=True))
-    return distinct, np.fromiter(map(places.__getitem__, names), np.int32, len(names))
+    places: defaultdict[Any, int] = defaultdict(itertools.count().__next__)
+    numbers = np.fromiter(map(places.__getitem__, names), np.int32, len(names))
+    return list(places), numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -196,7 +197,7 @@ class Forest:
         """For each tree, the symbols that `labels` gives to its marked nodes."""
         names = tuple(self.names(labels[marked]))
         bounds = running_total(marked)[self.starts].tolist()
-        return [names[start:end] for start, end in pairwise(bounds)]
+        return [names[start:end] for start, end in itertools.pairwise(bounds)]
 
     def trees(self) -> list[Tree]:
         """New NLTK trees. A root that is a word comes back as a `str`."""
@@ -232,37 +233,44 @@ def flatten(trees: Iterable[Tree | str]) -> tuple[list[Any], list[int], list[int
     sizes: list[int] = []
     starts = [0]
 
-    def visit(node: Any, depth: int) -> None:
-        start = len(names)
-        if depth > MAX_DEPTH:
-            raise LimitError(TOO_DEEP)
-        if start - starts[-1] > MAX_NODES:
-            raise LimitError(TOO_LARGE)
-        names.append(node.label())
-        sizes.append(0)
-        for child in node:
-            if isinstance(child, list):
+    def visit(children: Iterable[Any], depth: int) -> None:
+        for child in children:
+            if type(child) is str:
+                names.append(child)
+                sizes.append(0)
+            elif isinstance(child, list):
+                if depth > MAX_DEPTH:
+                    raise LimitError(TOO_DEEP)
+                names.append(child.label())  # type: ignore[attr-defined]
+                if len(child) == 1:
+                    (word,) = child
+                    if type(word) is str:  # a tag: this saves half of all calls
+                        names.append(word)
+                        sizes.append(2)
+                        sizes.append(0)
+                        continue
+                start = len(sizes)
+                if start > last_node:
+                    raise LimitError(TOO_LARGE)
+                sizes.append(0)
                 visit(child, depth + 1)
+                sizes[start] = len(sizes) - start
             elif isinstance(child, tuple) and len(child) == 2:  # NLTK's chunkers: (word, tag)
                 names.extend(child[::-1])
                 sizes.extend((2, 0))
             else:
                 names.append(child)
                 sizes.append(0)
-        sizes[start] = len(names) - start
 
     for tree in trees:
-        if isinstance(tree, str):
-            names.append(tree)
-            sizes.append(0)
-        else:
-            try:
-                visit(tree, 1)
-            except AttributeError:
-                raise InputError(
-                    f"expected an nltk.Tree made of trees and words, not this {type(tree).__name__}"
-                ) from None
-        if len(names) - starts[-1] > MAX_NODES:
+        last_node = len(names) + MAX_NODES
+        if not isinstance(tree, list | str):
+            raise InputError(f"expected an nltk.Tree, not {type(tree).__name__}")
+        try:
+            visit((tree,), 1)
+        except AttributeError:
+            raise InputError("expected an nltk.Tree, not a plain list") from None
+        if len(names) > last_node:
             raise LimitError(TOO_LARGE)
         starts.append(len(names))
     return names, sizes, starts

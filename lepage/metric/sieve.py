@@ -13,7 +13,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from lepage.compiled import inline, kernel, lean
-from lepage.metric.strings import Masks, Row, first_row, next_row, unit_distance, weighted_distance
+from lepage.metric.strings import Masks, Row, first_row, myers_step, next_row, weighted_distance
 from lepage.metric.symbols import Offsets, Packed, Symbols
 from lepage.metric.weights import Costs
 
@@ -21,7 +21,6 @@ from lepage.metric.weights import Costs
 Measure = Callable[[Row, int], Row]
 
 _PLANES = 4
-_FEW = 32  # up to so many terms, clearing Myers' masks costs more than they save
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -142,21 +141,48 @@ def _last_least(row: Row, size: int, least: int) -> int:
     return at
 
 
+@inline
+def _bitwise_distance(size: int, masks: Masks, term: Symbols) -> int:
+    """The unit distance from a query of 1 to 64 symbols, whose places are the bits of `masks`."""
+    one, zero = np.uint64(1), np.uint64(0)
+    up, down = ~zero, zero
+    for j in range(len(term)):
+        up, down, _, _ = myers_step(masks[np.uint32(term[j])], up, down, one, zero)
+    used = ~zero >> np.uint64(64 - size)
+    rises, falls = np.int64(_count_bits(up & used)), np.int64(_count_bits(down & used))
+    return int(len(term) + rises - falls)
+
+
 @kernel
 def measure_wholes(
     query: Symbols, terms: Packed, chosen: Row, costs: Costs, cutoff: int, unit_alphabet: int
 ) -> NDArray[np.int64]:
     """One row: the distance to each chosen term. Give the alphabet's size if weights are unit."""
-    out = np.empty((1, len(chosen)), np.int64)
-    masks = np.zeros(unit_alphabet if len(chosen) > _FEW else 0, np.uint64)
-    row = np.empty(len(query) + 1, np.int64)
+    out, row = np.empty((1, len(chosen)), np.int64), np.empty(len(query) + 1, np.int64)
+    masks = np.zeros(unit_alphabet if 0 < len(query) <= 64 else 0, np.uint64)
+    for i in range(len(query) if len(masks) else 0):
+        masks[query[i]] |= np.uint64(1) << np.uint64(i)
+    _fill_wholes(query, terms, chosen, costs, cutoff, masks, row, out[0])
+    return out
+
+
+@lean
+def _fill_wholes(
+    query: Symbols,
+    terms: Packed,
+    chosen: Row,
+    costs: Costs,
+    cutoff: int,
+    masks: Masks,
+    row: Row,
+    out: Row,
+) -> None:
     for at in range(len(chosen)):
         term = terms.symbols[terms.starts[chosen[at]] : terms.starts[chosen[at] + 1]]
         if len(masks):
-            out[0, at] = unit_distance(term, query, masks, row)
+            out[at] = _bitwise_distance(len(query), masks, term)
         else:
-            out[0, at] = weighted_distance(term, query, costs, cutoff, row)
-    return out
+            out[at] = weighted_distance(term, query, costs, cutoff, row)
 
 
 @kernel

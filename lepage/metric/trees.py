@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from math import isqrt
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,6 +16,7 @@ from lepage.errors import InputError, LimitError
 from lepage.metric.brackets import scan
 from lepage.metric.forests import MAX_NODES, TOO_LARGE, Forest, running_total
 from lepage.metric.selkow import selkow_distance, selkow_scratch
+from lepage.metric.selkow_matrix import selkow_matrix
 from lepage.metric.strings import DELETE, INSERT, Row
 from lepage.metric.symbols import Offsets, Symbols
 from lepage.metric.weights import NO_CUTOFF, Costs, Weights, WeightsLike, as_weights
@@ -27,7 +29,8 @@ TreeLike: TypeAlias = "Tree | str | Sequence[Tree | str]"
 Position = tuple[int, ...]
 
 METRICS = ("selkow", "zhang-shasha")
-_NODE_PAIRS_A_JOB = 2 * 10**7
+_NODE_PAIRS_A_TILE = 2 * 10**7
+_WIDEST_TILE = 512
 
 
 class PackedTrees(NamedTuple):
@@ -59,8 +62,11 @@ class TreeEdit:
     cost: float
 
 
-def _read_terms(terms: Iterable[TreeLike]) -> tuple[Forest, Offsets]:
+def _read_terms(terms: Sequence[TreeLike]) -> tuple[Forest, Offsets]:
     """All the trees of the terms, and the node at which each term starts."""
+    if all(hasattr(term, "label") for term in terms):
+        forest = Forest.of(terms)
+        return forest, forest.starts
     parts: list[Forest] = []
     counts: list[int] = []
     for is_text, run in groupby(terms, lambda term: isinstance(term, str)):
@@ -73,8 +79,6 @@ def _read_terms(terms: Iterable[TreeLike]) -> tuple[Forest, Offsets]:
             parts.append(Forest.of([tree for group in groups for tree in group]))
             counts += map(len, groups)
     forest = Forest.joined(parts)
-    if counts.count(1) == len(counts):
-        return forest, forest.starts
     starts = forest.starts[running_total(counts)]
     if np.diff(starts).max() > MAX_NODES:
         raise LimitError(TOO_LARGE.replace("tree", "forest"))
@@ -219,20 +223,33 @@ def tree_cdist(
     if not matrix.size:
         return matrix
 
-    mean_size = max(len(forest.labels) // (len(starts) - 1), 8)
-    step = max(min(_NODE_PAIRS_A_JOB // mean_size**2, matrix.size // threads), 1)
+    mean_size = max(len(forest.labels) // (len(starts) - 1), 1)
+    pairs = max(_NODE_PAIRS_A_TILE // mean_size**2, 1)
+    height = min(isqrt(pairs), len(down), _WIDEST_TILE)
+    width = height if is_square else min(pairs // height, _WIDEST_TILE)
+    depths, offset = forest.depths(), 0 if is_square else len(down)
 
-    def fill(first: int) -> None:
-        i, j = np.divmod(np.arange(first, min(first + step, matrix.size)), len(across))
+    def fill(corner: tuple[int, int]) -> None:
+        top, left = corner
+        bottom, right = min(top + height, len(down)), min(left + width, len(across))
+        if general:
+            i, j = np.mgrid[top:bottom, offset + left : offset + right].reshape(2, -1)
+            tile = pair_distances(packed, i, j, chosen.costs, general=True).reshape(
+                bottom - top, -1
+            )
+        else:
+            runs = starts[top : bottom + 1], starts[offset + left : offset + right + 1]
+            tile = selkow_matrix(packed.labels, packed.sizes, depths, *runs, chosen.costs)
+        matrix[top:bottom, left:right] = tile / chosen.scale if chosen.scale > 1 else tile
         if is_square:
-            i, j = i[i < j], j[i < j]
-        others = j if is_square else j + len(down)
-        totals = pair_distances(packed, i, others, chosen.costs, general=general)
-        matrix[i, j] = found = totals / chosen.scale if chosen.scale > 1 else totals
-        if is_square:
-            matrix[j, i] = found
+            matrix[left:right, top:bottom] = matrix[top:bottom, left:right].T
 
-    for _ in in_threads(fill, range(0, matrix.size, step), threads):
+    corners = [
+        (top, left)
+        for top in range(0, len(down), height)
+        for left in range(top if is_square else 0, len(across), width)
+    ]
+    for _ in in_threads(fill, corners, threads):
         pass
     return matrix
 

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from lepage.errors import InputError, LepageError
-from lepage.metric.brackets import Reading, scan, scan_tree
+from lepage.metric.brackets import Reading, is_bracket_text, scan, scan_tree
 from lepage.metric.forests import Forest, as_symbol, running_total
 from lepage.syntax.cleaning import cleaned, is_wrapper_name, without_failures, without_traces
 
@@ -19,7 +19,8 @@ Words = tuple[str, ...]
 
 _WORD = re.compile(r"[^ \t\n\r\f\v]+")
 _COMMENT = re.compile(r"\s*(?:[#%;]|//|\*x\*|<[^\t]*>\s*$|(?i:sentences?\t+trees?\s*$))")
-_PAIR = re.compile(r"([^\t]*[^\s][^\t]*)\t\s*(?=\()")
+_PAIR = re.compile(r'\s*+([^\t]++)\t\s*+(?="?\()')
+_QUOTED = re.compile(r'"(?! )((?:[^"]|"")*+)"\s*')  # a cell as spreadsheets write it
 # A line that is not a plain continuation of bracket text: it may be a comment or a pair.
 _ODD_LINE = re.compile(r"\n([^\S\n]*+(?:[^()\s]|[()][^\t\n]*\t)[^\n]*)")
 
@@ -32,6 +33,7 @@ class Entries:
     wrappers: list[str | None]
     paired: list[Words | None]  # the sentence, where one was given beside the tree
     origins: list[tuple[str, int] | None]  # file and line
+    stripped: bool  # whether all have lost their traces and function tags
 
     @classmethod
     def joined(cls, parts: Sequence[Entries]) -> Entries:
@@ -41,6 +43,7 @@ class Entries:
             [wrapper for part in parts for wrapper in part.wrappers],
             [words for part in parts for words in part.paired],
             [origin for part in parts for origin in part.origins],
+            all(part.stripped for part in parts),
         )
 
     def taking(self, numbers: Sequence[int]) -> Entries:
@@ -50,6 +53,7 @@ class Entries:
             [self.wrappers[number] for number in numbers],
             [self.paired[number] for number in numbers],
             [self.origins[number] for number in numbers],
+            self.stripped,
         )
 
     def place(self, number: int) -> str:
@@ -66,7 +70,10 @@ def split_words(sentence: str | Iterable[str]) -> Words:
     """
     if isinstance(sentence, str):
         return tuple(_WORD.findall(as_symbol(sentence)))
-    return tuple(map(as_symbol, sentence))
+    try:
+        return tuple(map(as_symbol, sentence))
+    except TypeError:
+        raise InputError(f"a sentence is text or a list of words, not {sentence!r}") from None
 
 
 def _lift_out_prose(text: str) -> tuple[str, dict[int, Words]]:
@@ -88,19 +95,26 @@ def _lift_out_prose(text: str) -> tuple[str, dict[int, Words]]:
             continue
         pair = _PAIR.match(found[1])
         if pair and _is_sentence(pair[1]):
-            sentences[line] = split_words(pair[1])
-            done += pair.end()
+            sentences[line] = split_words(_unquoted(pair[1]))
+            tree = _unquoted(found[1][pair.end() :])
+            kept.append(tree)
+            depth, done = tree.count("(") - tree.count(")"), found.end()
         elif _COMMENT.match(found[1]):
             done = found.end()
     return "".join([*kept, text[done:]])[1:], sentences
+
+
+def _unquoted(cell: str) -> str:
+    quoted = _QUOTED.fullmatch(cell)
+    return quoted[1].replace('""', '"') if quoted else cell
 
 
 def _is_sentence(cell: str) -> bool:
     """Whether the text before a tab is a sentence, not a comment or the start of a tree."""
     cell = cell.strip()
     if cell.startswith("("):
-        return cell.count("(") == cell.count(")") and not cell.endswith(")")
-    return not cell.startswith("# ")
+        return cell.count("(") <= cell.count(")") and not is_bracket_text(cell)
+    return not f"{cell} ".startswith("# ")
 
 
 def _check_nodes(
@@ -133,6 +147,19 @@ def _are_identifiers(sentences: dict[int, Words], forest: Forest) -> bool:
     ) and int(without_traces(forest).is_word.sum()) > len(forest)
 
 
+def _entries(
+    forest: Forest, paired: list[Words | None], origins: list[tuple[str, int] | None], strip: bool
+) -> Entries:
+    """Trees that do not spell their sentences stay as written: ARG-0 is no function tag."""
+    bare, wrappers = cleaned(forest, strip=strip)
+    if strip and any(paired):
+        spelled = bare.grouped(bare.labels, bare.is_word)
+        pairs = zip(paired, spelled, np.diff(bare.starts), strict=True)
+        if any(given and nodes and own != given for given, own, nodes in pairs):
+            return _entries(forest, paired, origins, False)
+    return Entries(bare, wrappers, paired, origins, strip)
+
+
 def read_layout(text: str, name: str) -> tuple[Reading, dict[int, Words]]:
     """The trees of a file as they are written, and by line the sentences paired with them."""
     text, sentences = _lift_out_prose(text)
@@ -163,7 +190,7 @@ def entries_of_text(text: str, name: str, *, strip: bool = True) -> Entries:
                 forest.starts[number], "a sentence has two trees; wrap them in one bracket"
             )
     _check_nodes(forest, paired, reading.refuse)
-    return Entries(*cleaned(forest, strip=strip), paired, [(name, line) for line in lines])
+    return _entries(forest, paired, [(name, line) for line in lines], strip)
 
 
 def entries_of_trees(items: Iterable[Any], *, strip: bool = True) -> Entries:
@@ -173,7 +200,9 @@ def entries_of_trees(items: Iterable[Any], *, strip: bool = True) -> Entries:
     def trees() -> Iterable[Any]:
         for item in items:
             is_pair = isinstance(item, tuple) and len(item) == 2
-            paired.append(split_words(item[0]) if is_pair else None)
+            paired.append(None)
+            if is_pair:
+                paired[-1] = split_words(item[0])
             tree = item[1] if is_pair else item
             tree = "()" if tree is None else tree
             yield scan_tree(tree).trees()[0] if isinstance(tree, str) else tree
@@ -189,4 +218,4 @@ def entries_of_trees(items: Iterable[Any], *, strip: bool = True) -> Entries:
     for node in np.flatnonzero(forest.is_word & forest.named("".__eq__))[:1]:
         refuse(node, "a word is empty")
     _check_nodes(forest, paired, refuse)
-    return Entries(*cleaned(forest, strip=strip), paired, [None] * len(forest))
+    return _entries(forest, paired, [None] * len(forest), strip)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import partial
+from itertools import repeat
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -28,7 +30,7 @@ DEFAULT_K = 5
 _TREES_A_CALL = 4096
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Match:
     """Bank entry number `index` lies at `distance` from the query.
 
@@ -121,52 +123,41 @@ def match(
         key = ("match", kind, ignore_case, listed)
         return bank.derived(key, lambda: _Index(*build(), chosen, fold))
 
+    places: list[Iterable[Any]] = []
     if hasattr(query, "label") or (isinstance(query, str) and is_bracket_text(query)):
         pattern, forest = bank.flatten(query), bank.forest
         if (on := on or ("words" if pattern.is_word.any() else "tags")) == "tags":
             pattern = _word_free(pattern)
             forest = bank.derived("word-free forest", lambda: _word_free(bank.forest))
-        index = index_of(
-            ("trees", on), lambda: (forest.symbols, Packed(forest.labels, forest.starts))
-        )
+        terms = Packed(forest.labels, forest.starts)
+        index = index_of(("trees", on), lambda: (forest.symbols, terms))
         labels = index.encode(pattern.names(pattern.labels))
         trees = _TreeMeasure(labels, pattern.sizes, index.terms.symbols, forest, chosen, general)
         measure = trees.parts if part else trees.wholes
         numbers, found = index.sieve.search(labels, measure, cutoff, k, unit, part)
-        return [
-            Match(
-                n,
-                chosen.unscaled(row[0]),
-                None,
-                _position(bank, forest, n, row[1]) if part else None,
-            )
-            for n, row in zip(numbers.tolist(), found.T.tolist(), strict=True)
-        ]
-
-    if metric is not None:
+        if part:
+            places = [repeat(None), map(partial(_position, bank, forest), numbers, found[1])]
+    elif metric is not None:
         raise InputError("metric chooses between tree distances, but the query is not a tree")
-    side = on or "words"
-    index = index_of(("sentences", side), lambda: _sentences(bank, side))
-    words = index.encode(_checked_words(query))
-    kernel, room = (
-        (measure_parts, index.longest) if part else (measure_wholes, index.size * chosen.is_unit)
-    )
+    else:
+        side = on or "words"
+        index = index_of(("sentences", side), lambda: _sentences(bank, side))
+        words = index.encode(_checked_words(query))
+        kernel = measure_parts if part else measure_wholes
+        room = index.longest if part else index.size * chosen.is_unit
 
-    def measure_sentences(numbers: Row, limit: int) -> Row:
-        return kernel(words, index.terms, numbers, chosen.costs, limit, room)
+        def measure_sentences(numbers: Row, limit: int) -> Row:
+            return kernel(words, index.terms, numbers, chosen.costs, limit, room)
 
-    numbers, found = index.sieve.search(words, measure_sentences, cutoff, k, unit, part)
-    return [
-        Match(n, chosen.unscaled(row[0]), (row[1], row[2]) if part else None)
-        for n, row in zip(numbers.tolist(), found.T.tolist(), strict=True)
-    ]
+        numbers, found = index.sieve.search(words, measure_sentences, cutoff, k, unit, part)
+        if part:
+            places = [zip(*found[1:].tolist(), strict=True)]
+    distances = found[0] if chosen.scale == 1 else found[0] / chosen.scale
+    return list(map(Match, numbers.tolist(), distances.tolist(), *places))
 
 
 def _checked_words(query: str | Sequence[str]) -> Sequence[str]:
-    try:
-        words = split_words(query)
-    except TypeError:
-        raise InputError(f"a query is a sentence or a tree, not {query!r}") from None
+    words = split_words(query)
     if len(words) > MAX_NODES:
         raise LimitError(f"the query has more than {MAX_NODES:,} words, which is the limit")
     return words

@@ -67,7 +67,6 @@ class Treebank:
     """
 
     def __init__(self, trees: Any = (), *, strip: bool = True) -> None:
-        self.strip = strip
         self._parts = [_usable(read_entries(trees, strip=strip))]
         self._derived: dict[Hashable, Any] = {}
 
@@ -81,7 +80,7 @@ class Treebank:
         True
         """
         source = default_source() if source is None else source
-        bank = cls(read_entries(source, encoding=encoding, strip=strip), strip=strip)
+        bank = cls(read_entries(source, encoding=encoding, strip=strip))
         if not len(bank):
             name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the source"
             raise InputError(f"{'standard input' if name == '-' else name} holds no trees")
@@ -95,7 +94,8 @@ class Treebank:
         >>> bank.sentences
         (('it', 'is', 'raining'),)
         """
-        added = entries_of_trees([tree if sentence is None else (sentence, tree)], strip=self.strip)
+        item = tree if sentence is None else (sentence, tree)
+        added = entries_of_trees([item], strip=self._parts[0].stripped)
         if not len(added.forest.labels):
             raise InputError("the tree has no words")
         self._parts.append(added)
@@ -104,7 +104,7 @@ class Treebank:
     def subset(self, numbers: Iterable[int]) -> Treebank:
         """A new bank of the trees with these numbers, in this order."""
         chosen = [self._position(number) for number in numbers]
-        return Treebank(self.entries.taking(chosen), strip=self.strip)
+        return Treebank(self.entries.taking(chosen))
 
     def derived(self, key: Hashable, build: Callable[[], Value]) -> Value:
         """What `build()` returns, remembered under `key` until the bank changes."""
@@ -127,7 +127,7 @@ class Treebank:
         return f"<Treebank of {len(self):,} trees>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"strip": self.strip, "_parts": list(self._parts), "_derived": {}}
+        return {"_parts": list(self._parts), "_derived": {}}
 
     def _position(self, number: int) -> int:
         if not -len(self) <= number < len(self):
@@ -209,7 +209,7 @@ class Treebank:
     def flatten(self, tree: Tree | str) -> Forest:
         """The arrays of any tree, stripped and unwrapped like the bank's. Words may be missing."""
         forest = scan_tree(tree) if isinstance(tree, str) else Forest.of([tree])
-        forest, _ = cleaned(forest, strip=self.strip)
+        forest, _ = cleaned(forest, strip=self.entries.stripped)
         if not len(forest.labels):
             raise InputError("the tree is empty")
         return forest
