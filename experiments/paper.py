@@ -8,7 +8,7 @@ python -m experiments.paper speed      time and memory
 import statistics
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from experiments.common import data_folder, print_table, run_measured
@@ -34,9 +34,12 @@ def load(name: str, *parts: str) -> "Treebank":
 
 
 def whole_penn() -> "Treebank":
+    import nltk.data
+
     from lepage.syntax.treebank import Treebank
 
-    return Treebank.load(data_folder() / "nltk_data" / "corpora" / "treebank.zip")
+    nltk.data.path.insert(0, str(data_folder() / "nltk_data"))
+    return Treebank.load("penn")
 
 
 def units(bank: "Treebank") -> "Treebank":
@@ -160,7 +163,11 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    parts = {"checks": checks, "speed": speed, "excerpt": lambda: both(excerpt())}
+    parts: dict[str, Callable[[], object]] = {
+        "checks": checks,
+        "speed": speed,
+        "excerpt": lambda: both(excerpt()),
+    }
     if sys.argv[1:] and sys.argv[1] not in parts:
         sys.exit(__doc__)
     parts[sys.argv[1]]() if sys.argv[1:] else tables()

@@ -8,8 +8,9 @@ from functools import cache
 from itertools import accumulate, count
 from typing import NamedTuple
 
-from lepage.errors import BudgetError
 from lepage.analogy.nodes import Node, Nodes, as_arrays, over, split
+from lepage.analogy.solution import KINDS, Kind
+from lepage.errors import BudgetError
 from lepage.metric.symbols import Alphabet
 from lepage.metric.trees import packed_distance
 from lepage.metric.weights import NO_CUTOFF, UNIT
@@ -237,3 +238,7 @@ def _replaced(tree: Nodes, table: dict[Nodes, Nodes]) -> tuple[Nodes, int]:
             start = opened.pop()[0]
             nodes[start] = nodes[start][0], len(nodes) - start
     return tuple(nodes), len(used)
+
+
+def kind_of(is_exact: bool, is_proportional: bool) -> Kind:
+    return KINDS[0 if is_exact else 1 if is_proportional else 2]

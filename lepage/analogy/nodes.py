@@ -92,11 +92,11 @@ def as_arrays(nodes: Nodes, number: Callable[[str], int]) -> tuple[Symbols, Symb
     return labels, np.array([size or 1 for _, size in nodes], np.int32)
 
 
-def as_tree(nodes: Nodes) -> Tree:
+def as_trees(nodes: Nodes) -> list[Tree]:
     symbols, labels = intern([name for name, _ in nodes])
     sizes = np.array([size for _, size in nodes], np.int32)
     starts = np.array([0, len(nodes)])
-    return Forest(symbols, labels, np.maximum(sizes, 1), sizes == 0, starts).trees()[0]
+    return Forest(symbols, labels, np.maximum(sizes, 1), sizes == 0, starts).trees()
 
 
 def as_text(nodes: Nodes) -> str:

@@ -6,7 +6,7 @@ The definition is the same under every order of its four terms, so triples are u
 import numpy as np
 from numpy.typing import NDArray
 
-from lepage.compiled import kernel, lean
+from lepage.compiled import lean
 
 Table = NDArray[np.int32]
 Counts = NDArray[np.int64]
@@ -16,7 +16,6 @@ A, B, C, COUNT, LOOSENESS = range(5)
 UNPAIRED = 1 << 20
 
 
-@kernel
 def find_rectangles(reach: Table, between: Table, kinds: Table, marks: Counts) -> Counts:
     """The triples that make a rectangle with a prototype, grouped by their kinds.
 
@@ -28,11 +27,24 @@ def find_rectangles(reach: Table, between: Table, kinds: Table, marks: Counts) -
     Looseness is the sum of the three distances, plus UNPAIRED unless the triple's `marks` cancel
     the prototype's, which comes last.
     """
+    width, room = int(kinds[-1]) + 1, 1024
+    while True:
+        slots, rows = np.zeros((width, width), np.int64), np.zeros((room + width, 5), np.int64)
+        if used := _collect(reach, between, kinds, marks, slots, rows):
+            return rows[1:used]
+        room *= 16
+
+
+@lean
+def _collect(
+    reach: Table, between: Table, kinds: Table, marks: Counts, slots: Counts, rows: Counts
+) -> int:
+    """Fill `rows` from 1 on and return where they end, or 0 if they may not fit.
+
+    `slots[kind of b, kind of c]` is a group's row if that is not below the `first` of a's kind.
+    """
     size = len(reach)
-    width = kinds[size - 1] + 1
-    slots = np.zeros((width, width), np.int64)
-    rows = np.zeros((64, 5), np.int64)
-    used = first = 1  # row 0 is unused, so that a slot below `first` is free
+    used = first = 1
     for a in range(size):
         if a > 0 and kinds[a] != kinds[a - 1]:
             first = used
@@ -40,11 +52,8 @@ def find_rectangles(reach: Table, between: Table, kinds: Table, marks: Counts) -
             side = between[a, b]
             if side == FAR:
                 continue
-            if used + width > len(rows):
-                old, rows = rows, np.zeros((2 * (used + width), 5), np.int64)
-                for row in range(used):
-                    for column in range(5):
-                        rows[row, column] = old[row, column]
+            if used + len(slots) > len(rows):
+                return 0
             for c in range(b + 1, size):
                 if reach[c] != side or between[a, c] != reach[b] or between[b, c] != reach[a]:
                     continue
@@ -59,7 +68,7 @@ def find_rectangles(reach: Table, between: Table, kinds: Table, marks: Counts) -
                     rows[row, A], rows[row, B], rows[row, C] = a, b, c
                     rows[row, LOOSENESS] = looseness
                 rows[row, COUNT] += 1
-    return rows[1:used]
+    return used
 
 
 @lean

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lepage.analogy.merging import Draft, Merger, WordSolver
+from lepage.analogy.merging import Draft, Merger, WordSolver, kind_of
 from lepage.analogy.nodes import Nodes
 from lepage.analogy.rectangles import (
     COUNT,
@@ -23,7 +23,7 @@ from lepage.analogy.rectangles import (
     count_support,
     find_rectangles,
 )
-from lepage.analogy.solution import KINDS, Kind
+from lepage.analogy.solution import Kind
 from lepage.errors import BudgetError
 from lepage.syntax.sides import Side
 
@@ -68,9 +68,9 @@ class Analogies:
         """The number of triples."""
         return int(self.groups[:, COUNT].sum())
 
-    def keep_paired(self) -> None:
-        """Drop the groups that have no triple in which, with the prototype, all symbols pair off."""
-        self.groups = self.groups[self.groups[:, LOOSENESS] < UNPAIRED]
+    def paired(self) -> int:
+        """How many groups, the first, have a triple whose symbols pair off with the prototype's."""
+        return int(np.count_nonzero(self.groups[:, LOOSENESS] < UNPAIRED))
 
     def members(self) -> dict[int, int]:
         """The target terms of the triples, each with the first group that has it."""
@@ -145,7 +145,7 @@ def nearest_analogies(
     for size in CIRCLES if len(examples) >= 3 else ():
         analogies = Analogies(source, target, prototype, examples[:size], reach[:size])
         if paired:
-            analogies.keep_paired()
+            analogies.groups = analogies.groups[: analogies.paired()]
         if len(analogies.groups):
             return analogies
         if size >= len(examples):
@@ -170,10 +170,13 @@ def transfer(
     A prototype that is in the bank gets the bank's answer. Otherwise only analogies count whose
     symbols pair off, because in others the result would not say what the prototype says.
     """
-    examples, reach = neighbours(source, prototype, slack=1)
+    if not source.knows(prototype):
+        return []
+    examples, reach = neighbours(source, prototype, slack=len(prototype) // 2 + 1)
     if len(reach) and reach[0] == 0:
         return counterparts(target, np.flatnonzero(source.terms == source.terms[examples[0]]))
-    analogies = nearest_analogies(source, target, prototype, examples, reach, paired=True)
+    useful = source.pairing_off(prototype, source.terms[examples])
+    analogies = nearest_analogies(source, target, prototype, examples[useful], reach[useful], True)
     if analogies is None:
         return []
     drafts = [
@@ -199,7 +202,3 @@ def counterparts(target: Side, entries: Counts) -> list[Proposal]:
         Proposal(target.nodes(term), len(group), "exact", (group[0],))
         for term, group in sorted(sharing.items(), key=lambda item: -len(item[1]))
     ]
-
-
-def kind_of(is_exact: bool, is_proportional: bool) -> Kind:
-    return KINDS[0 if is_exact else 1 if is_proportional else 2]

@@ -61,7 +61,7 @@ class Habits:
                 for outcome, count in seen.items():
                     chances[places[outcome]] += count / (weight * scale)
                 scale *= weight / (self._totals[context] + weight)
-        return np.array(chances) * scale
+        return np.multiply(chances, scale, dtype=np.float64)
 
     @contextmanager
     def without(self, events: Sequence[Event]) -> Iterator[None]:
@@ -110,7 +110,7 @@ def phrase_events(shape: Nodes) -> list[Event]:
 
 
 def slots_of(shape: Nodes) -> list[tuple[str, str]]:
-    """For each word's place, its tag and its frame: the phrases that it opens, and what they are in.
+    """For each word's place, its tag and its frame: the phrases it opens, and their parent.
 
     >>> slots_of((("NP", 3), ("DT", 1), ("NN", 1)))
     [('DT', 'NP'), ('NN', 'NP ')]

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lepage.analogy.merging import Merger
-from lepage.analogy.nodes import Nodes, as_tree, filled, of_words
+from lepage.analogy.merging import Merger, kind_of
+from lepage.analogy.nodes import Nodes, as_trees, filled, of_words
 from lepage.analogy.rectangles import Counts, Table
 from lepage.analogy.solution import Kind
 from lepage.errors import InputError, require_count
@@ -23,7 +23,6 @@ from lepage.syntax.engine import (
     Analogies,
     Proposal,
     counterparts,
-    kind_of,
     nearest_analogies,
     neighbours,
     transfer,
@@ -37,8 +36,8 @@ TREE_SOURCES = ("both", "retrieve", "construct")
 _RETRIEVED, _CONSTRUCTED, _FINALISTS, _VARIED = 24, 8, 12, 3
 # Rounded from logistic regressions on training trees. Both weigh, in order, the four parts of
 # `Fit`, the log share of triples that a tree solves, and that of close sentences which have it.
-_RANKING = np.array([0.65, -0.6, 0.55, 0.6, 0.25, 0.35])
-_TRUST = np.array([0.48, 0.0, 0.19, 0.26, 0.18, 0.11])
+_RANKING = np.array([0.65, -0.6, 0.55, 0.6, 0.25, 0.35, 0.0])
+_TRUST = np.array([0.48, 0.0, 0.19, 0.26, 0.18, 0.11, 0.0])
 _TRUST_BASE, _TRUST_IN_SHARE, _TRUST_A_WORD = 3.4, 2.4, 0.23
 
 
@@ -185,15 +184,18 @@ class Analyser:
         weights = (0.25 ** (reach[:128] - reach[0])).tolist()
         for term, weight in zip(self.shapes.terms[examples[:128]].tolist(), weights, strict=True):
             closeness[self.shapes.nodes(term)] += weight
-        triples, mass = len(analogies), sum(weights)
+        triples, paired, mass = len(analogies), analogies.paired(), sum(weights)
         features = np.array(
             [
                 (
                     *self._judge.fit(words, shape),
                     log(solved / triples + 0.01),
                     log(closeness[shape] / mass + 0.02),
+                    group < paired,
                 )
-                for shape, solved in zip(shapes, support.tolist(), strict=True)
+                for shape, solved, group in zip(
+                    shapes, support.tolist(), first.tolist(), strict=True
+                )
             ]
         )
         scores = features @ _RANKING
@@ -260,7 +262,7 @@ def analyse(
         results = [found.proposal.nodes for found in ranked[:top]]
     return [
         PaperAnalysis(
-            bank.wrap(as_tree(nodes)),
+            bank.wrap(as_trees(nodes)[0]),
             confidence,
             proposal.examples,
             kind=proposal.kind,

@@ -12,13 +12,15 @@ import numpy as np
 from lepage.analogy.nodes import Nodes, nodes_of
 from lepage.analogy.rectangles import FAR, Counts, Table
 from lepage.compiled import lean
-from lepage.metric.forests import Forest, intern
+from lepage.metric.forests import Flags, Forest, intern
 from lepage.metric.selkow import selkow_distance, selkow_scratch
 from lepage.metric.strings import Masks, Row, unit_distance
 from lepage.metric.symbols import starts_of
 from lepage.metric.trees import PackedTrees
 from lepage.metric.weights import NO_CUTOFF, UNIT, Costs
 from lepage.syntax.treebank import Treebank
+
+_MOST_FIRSTS = 128
 
 
 @lean
@@ -72,7 +74,7 @@ class Side:
         _, self.first_entries, self.counts = np.unique(
             self.terms, return_index=True, return_counts=True
         )
-        self.forest = kept = forest.taking(self.first_entries)
+        self.forest = kept = forest.taking(self.first_entries).compacted()
         self.packed = PackedTrees(kept.labels, kept.sizes, kept.starts)
         self.lengths = np.diff(kept.starts)
         self.everything = np.arange(len(kept))
@@ -95,13 +97,21 @@ class Side:
         bare = forest.keeping(~np.roll(forest.is_tag(), 1))
         symbols = [*bare.symbols, ""]
         labels = np.where(bare.is_word, len(bare.symbols), bare.labels).astype(np.int32)
-        return cls(replace(bare, symbols=symbols, labels=labels).compacted())
+        return cls(replace(bare, symbols=symbols, labels=labels))
 
     def __len__(self) -> int:
         return len(self.lengths)
 
     def _nodes(self, term: int) -> Nodes:
         return nodes_of(self.forest, self.forest.starts[term], self.forest.starts[term + 1])
+
+    def knows(self, term: Nodes) -> bool:
+        return all(name in self._numbers for name, _ in term)
+
+    def entries_equal_to(self, term: Nodes) -> Counts:
+        near = np.flatnonzero(self.distances([term], self.everything, cutoff=0)[0] == 0)
+        equal = [number for number in near.tolist() if self.nodes(number) == term]
+        return np.flatnonzero(self.terms == (equal[0] if equal else -1))
 
     def pack(self, terms: Sequence[Nodes]) -> PackedTrees:
         """Other terms, to compare with this side's. Symbols that it lacks share one number."""
@@ -131,8 +141,10 @@ class Side:
         out = np.empty((len(numbers), len(columns)), np.int32)
         masks = np.zeros(len(self._numbers) + 1 if self._is_flat else 0, np.uint64)
         work = UNIT.costs, masks, selkow_scratch(longest), out
-        limit = (cutoff, False) if slack is None else (slack, True)
-        _fill(down, numbers, self.packed, columns, *limit, rows is columns, *work)
+        limit = (
+            (cutoff, False, rows is columns) if slack is None else (slack, True, rows is columns)
+        )
+        _fill(down, numbers, self.packed, columns, *limit, *work)
         return out
 
     @cached_property
@@ -141,9 +153,30 @@ class Side:
 
         The marks of four terms cancel when every symbol is in them an even number of times.
         """
-        before = np.bitwise_xor.accumulate(np.append(0, self._symbol_marks[self.packed.labels]))
-        marks: Counts = before[self.packed.starts[1:]] ^ before[self.packed.starts[:-1]]
-        return marks
+        each = np.append(0, self._symbol_marks[self.packed.labels])
+        before: Counts = np.asarray(np.bitwise_xor.accumulate(each), np.int64)
+        return before[self.packed.starts[1:]] ^ before[self.packed.starts[:-1]]
+
+    def pairing_off(self, term: Nodes, others: Table) -> Flags:
+        """Which of the others are in a triple whose marks cancel the term's.
+
+        Some member of such a triple has each symbol that is in the term an odd number of times.
+        The rarest of those narrows the first member, and two members fix the third's mark.
+        """
+        symbols, times = np.unique(self.pack([term]).labels, return_counts=True)
+        firsts = np.arange(len(others))
+        if len(odd := symbols[times % 2 == 1]):
+            places = np.flatnonzero(self.packed.labels == odd[self._frequencies[odd].argmin()])
+            firsts = firsts[np.isin(others, self.packed.starts.searchsorted(places, "right") - 1)]
+        marks, firsts = self.marks[others], firsts[:_MOST_FIRSTS]
+        fits = np.isin(np.bitwise_xor.outer(marks[firsts] ^ self.mark_of(term), marks), marks)
+        chosen: Flags = np.asarray(fits.any(axis=0))
+        chosen[firsts[fits.any(axis=1)]] = True
+        return chosen
+
+    @cached_property
+    def _frequencies(self) -> Counts:
+        return np.bincount(self.packed.labels, minlength=len(self._numbers) + 1)
 
     def mark_of(self, term: Nodes) -> int:
         return int(np.bitwise_xor.reduce(self._symbol_marks[self.pack([term]).labels]))

@@ -1,0 +1,150 @@
+"""`lepage generate`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+import click
+
+from lepage.cli.banks import bank_option, keep_option, load_bank
+from lepage.cli.options import encoding_option, json_option
+from lepage.cli.output import (
+    BAD_INPUT,
+    NO_ANSWER,
+    notice,
+    on_terminal,
+    print_json,
+    progress,
+    tab_line,
+)
+from lepage.errors import LepageError
+from lepage.files import name_of, read_lines
+
+if TYPE_CHECKING:
+    from lepage.syntax.generation import Generation
+    from lepage.syntax.treebank import Treebank
+
+_NO_ANALOGY = "no analogy in the bank gives this tree a sentence"
+
+
+def _texts(lines: list[str]) -> Iterator[tuple[int, str]]:
+    """Runs of lines whose brackets balance, each with its first line's number.
+
+    A bracket that never closes spoils only its own line and the indented ones below it.
+    """
+    depths = [0, *accumulate(line.count("(") - line.count(")") for line in lines)]
+    lowest = [*accumulate(reversed(depths), min)][::-1]
+    start = 0
+    while start < len(lines):
+        end = start + 1
+        if lowest[end] <= depths[start]:
+            while depths[end] > depths[start]:
+                end += 1
+        else:
+            while end < len(lines) and lines[end][:1].isspace():
+                end += 1
+        yield start + 1, "\n".join(lines[start:end]).strip()
+        start = end
+
+
+def _read(file: str, encoding: str) -> Iterator[tuple[int, str]]:
+    """The text of each tree. A blank line is kept, as empty text, if there is a tree a line."""
+    from lepage.metric.brackets import scan, write_forest
+
+    lines = ["" if line.lstrip().startswith("#") else line for line in read_lines(file, encoding)]
+    texts = list(_texts(lines))
+    keeps_blanks = not any("\n" in text for _, text in texts)
+    for number, text in texts:
+        if not text.startswith("("):
+            text = text.partition("\t")[2].strip() or text  # the tree of a pair
+        try:
+            forest = scan(text).forest
+        except LepageError:  # reported in its turn
+            yield number, text
+            continue
+        if len(forest) > 1 and not forest.is_word[forest.starts[:-1]].any():
+            yield from ((number, write_forest(forest.taking([at]))) for at in range(len(forest)))
+        elif text or keeps_blanks:
+            yield number, text
+
+
+def _show(
+    bank: Treebank, text: str, found: list[Generation], confidence: bool, explain: bool
+) -> None:
+    for generation in found:
+        print(tab_line([f"{generation.confidence:.4f}"] * confidence + [generation.sentence]))
+        if explain:
+            from lepage.display.analogies import explain_generation
+
+            print(f"\n{explain_generation(bank, text, generation)}\n")
+
+
+@click.command("generate")
+@click.argument("tree", nargs=-1)
+@click.option("--file", metavar="FILE", help="Generate for each tree; - is standard input.")
+@bank_option
+@click.option(
+    "--top", type=click.IntRange(1, 100), default=1, help="Give this many sentences each."
+)
+@click.option("--confidence", is_flag=True, help="Put each one's confidence and a tab before it.")
+@click.option(
+    "--explain", is_flag=True, help="Show the analogy, or the examples that were followed."
+)
+@keep_option
+@encoding_option
+@json_option
+@click.pass_context
+def command(
+    context: click.Context,
+    tree: tuple[str, ...],
+    file: str | None,
+    banks: tuple[str, ...],
+    top: int,
+    confidence: bool,
+    explain: bool,
+    keep: bool,
+    encoding: str,
+    as_json: bool,
+) -> None:
+    """Give trees sentences, by analogy with a treebank.
+
+    A tree may leave words out, as (DT) or (DT _). The bank may be lines of a sentence, a tab and a
+    tree. A tree of a file that gets no sentence leaves a blank line. With --top, a blank line
+    follows each tree's sentences.
+
+    \b
+      lepage generate "(S (NP (DT) (NN cat)) (VP (VBZ)) (. .))"
+      lepage generate --bank pairs.tsv --file meanings.mrg
+    """
+    if tree and file is not None:
+        raise click.UsageError("give a tree or --file, not both")
+    if not tree and file is None and sys.stdin.isatty():
+        raise click.UsageError("give a tree, or --file")
+    if file is None and tree in ((), ("-",)):
+        file = "-"
+    bank = load_bank(banks, encoding, keep=keep, file=file)
+    texts: Iterable[tuple[int, str]] = [(1, " ".join(tree))]
+    if file is not None:
+        texts = _read(file, encoding) if on_terminal() else progress(_read(file, encoding), "trees")
+    status = 0
+    for number, text in texts:
+        found, problem = [], None
+        try:
+            if (text or file is None) and not (found := bank.generate(text, top)):
+                problem, status = _NO_ANALOGY, max(status, NO_ANSWER)
+        except LepageError as error:
+            problem, status = str(error), BAD_INPUT
+        if problem:
+            notice(problem if file is None else f"{name_of(file)}, line {number}: {problem}")
+        if as_json:
+            sentences = [{"sentence": one.sentence} | asdict(one) for one in found]
+            print_json({"line": number, "tree": text, "sentences": sentences, "error": problem})
+            continue
+        _show(bank, text, found, confidence, explain)
+        if file is not None and (top > 1 or not found):
+            print()
+    context.exit(status)

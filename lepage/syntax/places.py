@@ -1,0 +1,159 @@
+"""The places of a tree's words, and the parts of the tree around each."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Hashable, Sequence
+from itertools import accumulate
+
+from lepage.analogy.nodes import Nodes, parents_of
+from lepage.syntax.habits import spelling
+
+_NEARBY = 12
+
+
+class Places:
+    """Place i lies under `tags[i]` and holds `leaves[i]`, or None if its word is left out.
+
+    >>> places = Places((("NP", 4), ("DT", 1), ("NN", 2), ("cat", 0)))
+    >>> places.tags, places.leaves
+    (['DT', 'NN'], [None, 'cat'])
+    """
+
+    def __init__(self, nodes: Nodes) -> None:
+        self._nodes, self._parents = nodes, parents_of(nodes)
+        ends = [at for at, (_, size) in enumerate(nodes) if size < 2]
+        self._holders = [at if nodes[at][1] else self._parents[at] for at in ends]
+        self.tags = [nodes[at][0] for at in self._holders]
+        self.leaves = [None if nodes[at][1] else nodes[at][0] for at in ends]
+        self._before = [0, *accumulate(size < 2 for _, size in nodes)]
+        self._children: list[list[int]] = [[] for _ in nodes]
+        self._ranks = [0]
+        for at, parent in enumerate(self._parents[1:], 1):
+            self._ranks.append(len(self._children[parent]))
+            self._children[parent].append(at)
+        self._rules = [
+            (name, *(nodes[child][0] if nodes[child][1] else "" for child in children))
+            for (name, _), children in zip(nodes, self._children, strict=True)
+        ]
+
+    def parts(self, place: int, said: Sequence[str], closed: Container[str]) -> list[Hashable]:
+        """What another place may have in common with this one, given the words before it.
+
+        Later words under `closed` tags count by tag only, as they are often still to be chosen.
+        """
+        count = len(self.tags)
+
+        def tag(at: int) -> str:
+            return self.tags[at] if 0 <= at < count else ""
+
+        def given(at: int) -> str:
+            if 0 <= at < place:
+                return said[at]
+            if place < at < count and self.tags[at] not in closed:
+                return self.leaves[at] or ""
+            return ""
+
+        def word(at: int) -> str:
+            return given(at).casefold() or f" {tag(at)}"
+
+        def pattern(at: int) -> Hashable:
+            return spelling(given(at))[1]
+
+        def head(node: int | None) -> int:
+            return -1 if node is None else self._head(node, closed)
+
+        holder = self._holders[place]
+        parent = self._above(holder)
+        grandparent = self._above(parent)
+        label, upper = self._nodes[parent][0], self._nodes[grandparent][0]
+        rule, outer_rule = self._rule(holder), self._rule(parent)
+        first, last = self._span(parent)
+        opener, closer = self._span(grandparent)
+        noun = self._flat_end(min(place + 1, count - 1))
+        own, governor, highest = head(parent), head(grandparent), head(self._above(grandparent))
+        complement, aunt = head(self._sister(holder, 1)), head(self._sister(parent, -1))
+        left, right = word(place - 1), word(place + 1)
+        tags = tuple(map(tag, range(place - 2, place + 5)))
+
+        structure = (
+            *((), place == 0, (place == 0, self._rules[0])),
+            *((label, upper), (label, upper, self._nodes[self._above(grandparent)][0])),
+            *(rule, (rule, upper), outer_rule, (rule, outer_rule), self._rule(grandparent)),
+            *(tags[1], tags[3], (tags[1], tags[3]), tags[3:5], tags[:2], tags[3:]),
+        )
+        neighbours = (
+            *map(word, (place - 2, place - 1, place + 1, place + 2, place + 3)),
+            *map(word, (0, count - 2, count - 1, last, closer)),
+            *((left, label, upper), (left, right), (left, tags[3]), (word(place - 2), left)),
+            *((right, word(place + 2)), (right, tags[4]), (right, tags[4:6])),
+            *((word(0), word(1)), (word(0), word(1), upper), (word(place - 2), left, tags[3])),
+        )
+        spellings = (
+            *(right[:1], (right[:1], tag(noun)), left[-1:], (left[-1:], tags[1]), word(noun)[-3:]),
+            *map(pattern, (complement, own, governor, place - 1, place + 1)),
+            (pattern(place + 1), len(right) * right.isdigit()),
+            (pattern(place - 1), pattern(place + 1), place == 0),
+        )
+        heads = (
+            *map(word, (noun, complement, own, governor, aunt, highest)),
+            word(self._flat_end(min(place + 2, count - 1))),
+            *((tag(noun), upper), (word(noun), upper), (word(noun), left), (word(noun), right)),
+            *(
+                (tag(noun), left),
+                (tag(own), left),
+                (word(opener), upper),
+                (word(opener), tag(noun)),
+            ),
+            (tag(governor), tag(complement)),
+            *((word(at), tag(complement)) for at in (governor, aunt, 0)),
+            *((tag(governor), word(complement)), (word(governor), word(complement))),
+            *((word(highest), upper), (word(0), word(governor))),
+        )
+        parts: list[Hashable] = list(enumerate((*structure, *neighbours, *spellings, *heads)))
+
+        nearby = range(max(place - _NEARBY, 0), min(place + _NEARBY + 1, count))
+        parts += (("near", at > place, first <= at <= last, word(at)) for at in nearby if given(at))
+        following = self._sister(parent, 1)
+        cousins = [] if following is None else self._children[following][:_NEARBY]
+        headed = [(self._nodes[node][0], head(node)) for node in cousins if self._nodes[node][1]]
+        parts.append(("next", *((name, tag(at)) for name, at in headed)))
+        for name, at in headed:
+            views = word(at), tag(at), word(at)[-2:], word(at)[-3:]
+            parts += (("next", name, *view) for view in enumerate(views))
+        return list(dict.fromkeys(parts))
+
+    def _above(self, node: int) -> int:
+        return max(self._parents[node], 0)
+
+    def _sister(self, node: int, step: int) -> int | None:
+        sisters, rank = self._children[self._above(node)], self._ranks[node] + step
+        return sisters[rank] if node and 0 <= rank < len(sisters) else None
+
+    def _span(self, node: int) -> tuple[int, int]:
+        return self._before[node], self._before[node + self._nodes[node][1]] - 1
+
+    def _rule(self, node: int) -> Hashable:
+        """A node's parent and sisters, and its place among them."""
+        return self._ranks[node], self._rules[self._above(node)]
+
+    def _head(self, node: int, closed: Container[str]) -> int:
+        """With no table of heads: a phrase's last open-class word, else its first phrase's head."""
+        while self._nodes[node][1] and not self._is_place(node):
+            children = self._children[node]
+            words = [child for child in children if self._is_place(child)]
+            open_words = [child for child in words if self._nodes[child][0] not in closed]
+            phrases = [child for child in children if not self._is_place(child)]
+            node = (open_words[-1:] or phrases or children[-1:])[0]
+        return self._before[node]
+
+    def _is_place(self, node: int) -> bool:
+        size = self._nodes[node][1]
+        return size < 2 or (size == 2 and not self._nodes[node + 1][1])
+
+    def _flat_end(self, place: int) -> int:
+        """The last of the run of places from this one whose tags are sisters."""
+        parent = self._parents[self._holders[place]]
+        end = min(place + _NEARBY, len(self.tags) - 1)
+        while place < end and self._parents[self._holders[place + 1]] == parent:
+            place += 1
+        return place
