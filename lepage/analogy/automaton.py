@@ -35,6 +35,7 @@ class Problem(NamedTuple):
     """Term t has the cells `bounds[t]:bounds[t + 1]`; `symbols` holds it there, plus a spare.
 
     `apart[x, y]` is the distance between what follows cell x and what follows cell y.
+    `extremes` are the cheapest insertion and the dearest edit.
     """
 
     symbols: Symbols
@@ -42,6 +43,7 @@ class Problem(NamedTuple):
     targets: Table
     alphabet: Symbols
     costs: Costs
+    extremes: tuple[int, int]
     apart: Table
     live: Table
 
@@ -75,7 +77,7 @@ def _settle(problem: Problem, row: Table, tally: Table) -> int:
     far from a term unless one of its cells y has slack(x) + slack(y) >= apart(x, y).
     """
     bounds, targets, apart, live = problem.bounds, problem.targets, problem.apart, problem.live
-    counts = live[3]
+    counts, (cheapest, dearest) = live[3], problem.extremes
     for term in range(3):
         counts[term] = 0
         for x in range(bounds[term], bounds[term + 1]):
@@ -90,15 +92,17 @@ def _settle(problem: Problem, row: Table, tally: Table) -> int:
         for n in range(counts[term]):
             x = live[term, n]
             slack = targets[term] - row[x]
-            matters = True
+            # No distance from the rest of D can exceed the dearest edit for each of its symbols.
+            longest, matters = bounds[term + 1] - 1 - x + slack // cheapest, True
             for turn in range(1, 3):
                 other = (term + turn) % 3
-                supported = False
+                supported, last = False, bounds[other + 1] - 1
                 for m in range(counts[other] if matters else 0):
                     y = np.uint64(live[other, m])
                     other_slack = targets[other] - row[y]
                     supported |= slack + other_slack >= apart[np.uint64(x), y]
                     matters &= other_slack - slack <= apart[np.uint64(x), y]
+                    matters &= other_slack <= dearest * max(longest, last - live[other, m])
                 work += counts[other]
                 matters &= supported
             if matters:

@@ -35,6 +35,22 @@ def change_price(prices: Prices, place: int, lost: int, gained: int) -> int:
 
 
 @inline
+def least_price(
+    prices: Prices, place: int, lost: int, gained: int, absent: bool, inside: bool
+) -> int:
+    """A lower bound for a change, if what it loses is `absent` from C, or at best `inside` it."""
+    total = change_price(prices, place, lost, gained)
+    if not (absent or inside):
+        return total
+    row = 2 * place + (gained > 0)
+    least: int = min(
+        prices[price.OVERWRITE + row], prices[price.ADD + row], prices[price.SKIP + row]
+    )
+    least = min(least, prices[price.UNREPEAT], prices[price.UNREPEAT + 1])
+    return total + (least if absent else min(least, prices[price.INSIDE + (place == SUFFIX)]))
+
+
+@inline
 def _neighbour_price(a: Symbols, i: int, c: Symbols, k: int, sounds: Sounds) -> int:
     """-1 for the same symbol, else the column of the `neighbour` prices."""
     sound = sound_at(sounds, c, k)

@@ -26,7 +26,7 @@ TABLE = {
     # For each overwritten symbol: of the same class, of another.
     "mismatch": [3, 15],
     # C loses a repetition where A does: of one symbol, of more.
-    "unrepeat": [26, 0],
+    "unrepeat": [26, 26],
     # A prefix, or a suffix, lands inside C.
     "inside": [23, 29],
     # An infix moves by 1, 2 or more symbols: from the nearer end of A, from the other end.

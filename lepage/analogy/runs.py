@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from lepage.analogy.changes import change_price
+from lepage.analogy.changes import least_price
 from lepage.analogy.plans import shared_after, shared_before
 from lepage.analogy.prices import INFIX, PREFIX, SUFFIX, Prices
 from lepage.compiled import inline
@@ -54,20 +54,34 @@ def gap(runs: Table, run: int, later: int) -> tuple[int, int, int]:
 
 
 @inline
-def bound_runs(a: Symbols, runs: Table, count: int, bounds: Table, prices: Prices) -> None:
+def bound_runs(
+    a: Symbols, c: Symbols, runs: Table, count: int, bounds: Table, prices: Prices
+) -> None:
     """Bound from below the price of each change, and of all that follows each run."""
+    head_c, tail_c = shared_after(a, 0, c, 0), shared_before(a, len(a), c, len(c))
     runs[count - 1, REST] = 0
     for run in range(count - 2, -1, -1):
         i, j, rest = runs[run, A_END], runs[run, B_END], NEVER
+        in_c = 0
+        for k in range(len(c) if i < len(a) else 0):
+            if c[k] == a[i]:
+                in_c = max(in_c, shared_after(a, i, c, k))
         for later in range(run + 1, count):
             bound = NEVER
             if later == count - 1 or (runs[later, A_END] > i and runs[later, B_END] > j):
                 lost, gained, overlap = gap(runs, run, later)
-                bound = change_price(prices, INFIX, lost, gained)
+                # A change that can slide loses other symbols as it does so.
+                absent = lost > in_c and overlap == 0
+                if i > 0 and i + lost - overlap < len(a):
+                    bound = least_price(prices, INFIX, lost, gained, absent, False)
                 if i <= overlap:
-                    bound = min(bound, change_price(prices, PREFIX, lost, gained))
+                    bound = min(
+                        bound, least_price(prices, PREFIX, lost, gained, absent, lost > head_c)
+                    )
                 if i + lost == len(a):
-                    bound = min(bound, change_price(prices, SUFFIX, lost, gained))
+                    bound = min(
+                        bound, least_price(prices, SUFFIX, lost, gained, absent, lost > tail_c)
+                    )
                 bound += runs[later, REST]
             bounds[run, later] = bound
             rest = min(rest, bound)

@@ -41,7 +41,7 @@ MAX_PIECES = 3 * MAX_RUNS + 2
 # Further answers are offered while they cost no more than this above the first.
 MARGIN = 12
 LONGEST_SLIDE = 6
-_FIRST_SLACK = 12
+_FIRST_SLACK = 16
 
 # How a change lands: C has what A loses; C loses a repetition as A does; C loses as many other
 # symbols; C loses nothing and gains what B gains; C is left alone.
@@ -201,7 +201,7 @@ def search(
     """
     runs, bounds, drafts, filled, _ = scratch
     last = find_runs(a, b, runs) - 1
-    bound_runs(a, runs, last + 1, bounds, prices)
+    bound_runs(a, c, runs, last + 1, bounds, prices)
     for field in range(drafts.shape[2]):
         drafts[0, 0, field] = 0
     slack = _FIRST_SLACK
@@ -235,7 +235,7 @@ def search(
                         )
         if (filled[last] and (top == 1 or limit < opening)) or slack > NEVER >> 16:
             return last, limit
-        slack *= 4
+        slack *= 2
 
 
 @inner

@@ -141,6 +141,7 @@ def _pose(terms: list[Symbols], costs: Costs) -> Problem:
         targets=np.array([apart[b, c], apart[a, c], apart[a, b]]),
         alphabet=np.array(list(dict.fromkeys(np.concatenate(terms[::-1]).tolist())), np.int32),
         costs=costs,
+        extremes=(int(costs[-1].min()), int(costs.max())),
         apart=apart,
         live=np.empty((4, len(symbols)), np.int64),
     )

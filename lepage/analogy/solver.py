@@ -23,7 +23,7 @@ Item = TypeVar("Item")
 # For each unknown, the equivalent form that puts it last, as places in A : B :: C : D.
 FORMS = {"a": (3, 2, 1, 0), "b": (2, 3, 0, 1), "c": (1, 0, 3, 2), "d": (0, 1, 2, 3)}
 # Definition 1's solutions are put in order within this many of the walk's first batches.
-_SORTED_BATCHES = 4
+_SORTED_BATCHES = 3
 
 
 def with_unknown(known: tuple[Item, ...], unknown: str, value: Item) -> list[Item]:

@@ -22,6 +22,7 @@ from lepage.compiled import in_threads
 from lepage.display.rectangles import shown
 from lepage.errors import LepageError
 from lepage.files import name_of
+from lepage.metric.symbols import nfc
 
 Line = tuple[int, Equation | LepageError]
 Row = tuple[str, str, str, str, str]
@@ -44,7 +45,7 @@ def _solve_lines(
     triples = [read_terms(triple, words) for triple in texts] if words else texts
     values, kinds, errors = answer_chunk(triples, labelled=True, **options)
     rows: list[Row] = [
-        (*triple, "" if value is None else shown(value), kind or "none")
+        (*map(nfc, triple), "" if value is None else shown(value), kind or "none")
         for triple, value, kind in zip(texts, values, kinds, strict=True)
     ]
     failures = errors | failures

@@ -37,7 +37,7 @@ def _read_costs(path: str, encoding: str) -> dict[tuple[Any, Any], float]:
             raise InputError(f"{where}: expected two symbols and a cost, with tabs between them")
         if not table and cells[2].lower() in ("cost", "weight"):
             continue
-        cost = _number(cells[2], where)
+        cost = _number(cells[2].replace(",", "."), where)
         if table.setdefault((cells[0], cells[1]), cost) != cost:
             raise InputError(f"{where}: this pair has another cost on an earlier line")
     return table
