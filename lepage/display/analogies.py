@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from lepage.analogy.definition import rectangle as distances_of
 from lepage.analogy.nodes import Nodes, as_text
-from lepage.display.evidence import _printable as printable
+from lepage.display.evidence import printable as printable
 from lepage.display.rectangles import rectangle
 from lepage.metric.forests import Forest
 from lepage.syntax.generation import Generation, as_compared

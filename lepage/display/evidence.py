@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING
 
 from lepage.syntax.analysis import Analysis, Support
 from lepage.syntax.treebank import Treebank
 
+if TYPE_CHECKING:
+    from lepage.syntax.audit import Suspect
+
 _AROUND, _INSIDE, _WIDEST_PIECE = 3, 8, 72
 
 
-def _printable(text: str) -> str:
-    """Control characters would steer a terminal."""
+def printable(text: str) -> str:
+    """The text with its control characters spelled out: they would steer a terminal."""
     return "".join(c if c.isprintable() or c == "\xa0" else ascii(c)[1:-1] for c in text)
 
 
@@ -26,7 +31,7 @@ def excerpt(words: Sequence[str], start: int, end: int, around: int = _AROUND) -
         inside[_INSIDE // 2 : -_INSIDE // 2] = ["…"]
     before = ["…"] * (0 < around < start) + list(words[max(start - around, 0) : start])
     after = list(words[end : end + around]) + ["…"] * (0 < around < len(words) - end)
-    return _printable(" ".join([*before, f"[{' '.join(inside)}]", *after]))
+    return printable(" ".join([*before, f"[{' '.join(inside)}]", *after]))
 
 
 def support_line(bank: Treebank, support: Support) -> str:
@@ -34,6 +39,31 @@ def support_line(bank: Treebank, support: Support) -> str:
     forest = bank.forest.taking([support.index])
     words = forest.names(forest.labels[forest.is_word])
     return f"tree {support.index + 1}: {excerpt(words, support.start, support.end)}"
+
+
+def _pieces(bank: Treebank, supports: Sequence[Support], verb: str) -> list[str]:
+    lines = []
+    for (piece, whole), group in groupby(supports, lambda support: (support.piece, support.whole)):
+        shown = piece if len(piece) <= _WIDEST_PIECE else piece[: _WIDEST_PIECE - 1] + "…"
+        lines.append(f"  {verb if whole else 'is partly like'} {printable(shown)}")
+        lines += [f"    {support_line(bank, support)}" for support in group]
+    return lines
+
+
+def accusation(bank: Treebank, suspect: Suspect) -> str:
+    """Where a tree looks wrong, the change that would mend it, and the trees that say so."""
+    place = bank.entries.place(suspect.index)
+    lines = [
+        f"{printable(place)}  suspicion {suspect.suspicion:.2f}",
+        f"  {support_line(bank, Support(suspect.index, suspect.start, suspect.end, ''))}",
+        f"  it has    {printable(suspect.before)}",
+        f"  proposed  {printable(suspect.after)}",
+    ]
+    if not suspect.as_proposed:
+        return "\n".join(lines + _pieces(bank, suspect.conflicts, "others have"))
+    counts = f"{suspect.as_proposed} as proposed, {suspect.as_given} as it has them"
+    lines.append(f"  the same words elsewhere: {counts}")
+    return "\n".join(lines + [f"    {support_line(bank, other)}" for other in suspect.conflicts])
 
 
 def explanation(bank: Treebank, analysis: Analysis) -> str:
@@ -45,20 +75,10 @@ def explanation(bank: Treebank, analysis: Analysis) -> str:
     words, lines = analysis.tree.leaves(), []
     for bracket in analysis.brackets:
         span = excerpt(words, bracket.start, bracket.end, around=0)
-        lines.append(f"{_printable(bracket.label)} {span}  {bracket.confidence:.2f}")
-        shown = None
-        for support in bracket.support:
-            if support.piece != shown:
-                shown = support.piece
-                piece = shown if len(shown) <= _WIDEST_PIECE else shown[: _WIDEST_PIECE - 1] + "…"
-                lines.append(
-                    f"  {'shares' if support.whole else 'is partly like'} {_printable(piece)}"
-                )
-            lines.append(f"    {support_line(bank, support)}")
-        if not bracket.support:
-            lines.append("  no bank tree has a bracket like it")
+        lines.append(f"{printable(bracket.label)} {span}  {bracket.confidence:.2f}")
+        lines += _pieces(bank, bracket.support, "shares") or ["  no bank tree has a like bracket"]
     if not lines:
         lines = [
-            f"tree {i + 1}: {_printable(' '.join(bank.sentences[i]))}" for i in analysis.examples
+            f"tree {i + 1}: {printable(' '.join(bank.sentences[i]))}" for i in analysis.examples
         ]
     return "\n".join(lines)

@@ -25,20 +25,20 @@ def _terms(odds: Doubles | float, example: Example) -> Doubles:
     )
 
 
-def _curve(terms: Doubles, weights: Doubles) -> Doubles:
+def curve(terms: Doubles, weights: Doubles) -> Doubles:
+    """The logistic function of the weighted terms."""
     return np.exp(-np.logaddexp(0, -terms @ weights))
 
 
-def _fit(terms: Doubles, right: Sequence[bool], start: Doubles) -> Doubles:
+def fit_curve(terms: Doubles, right: Sequence[bool], start: Doubles) -> Doubles:
     """Logistic regression, pulled towards ``start``, by Newton steps of bounded length."""
     weights = start.copy()
     for _ in range(40):
-        chances = _curve(terms, weights)
+        chances = curve(terms, weights)
         slope = terms.T @ (np.array(right) - chances) - _STIFFNESS * (weights - start)
         bend = (terms.T * chances * (1 - chances)) @ terms + _STIFFNESS * np.eye(len(start))
         step = np.linalg.solve(bend, slope)
         weights += step / max(1.0, 3 * np.abs(step).max())
-    weights[1] = max(weights[1], _LEAST_SLOPE)  # Confidence must keep the ranking.
     return weights
 
 
@@ -50,13 +50,14 @@ def calibrate(trials: Sequence[tuple[Example, list[Candidate]]]) -> Doubles:
     in_gold = [s in gold.brackets for gold, found in trials for s in found[0].example.brackets]
     trees = np.vstack([_terms(guess.odds, gold) for gold, found in trials for guess in found])
     is_gold = [guess.example == gold for gold, found in trials for guess in found]
-    return np.stack(
-        [_fit(brackets, in_gold, UNCALIBRATED[0]), _fit(trees, is_gold, UNCALIBRATED[1])]
-    )
+    starts = zip((brackets, trees), (in_gold, is_gold), UNCALIBRATED, strict=True)
+    weights = np.stack([fit_curve(*start) for start in starts])
+    weights[:, 1] = weights[:, 1].clip(_LEAST_SLOPE)  # Confidence must keep the ranking.
+    return weights
 
 
 def confidences(calibration: Doubles, candidate: Candidate) -> tuple[float, Doubles]:
     """The chance that a tree is right in every bracket and tag, and that each bracket is."""
-    brackets = _curve(_terms(candidate.bracket_odds, candidate.example), calibration[0])
-    tree = _curve(_terms(candidate.odds, candidate.example), calibration[1])
+    brackets = curve(_terms(candidate.bracket_odds, candidate.example), calibration[0])
+    tree = curve(_terms(candidate.odds, candidate.example), calibration[1])
     return float(tree[0]), brackets

@@ -29,8 +29,8 @@ from lepage.syntax.chart.tables import Doubles, Ints, Keys, text_keys
 _FLOOR = 1e-3
 """No voter is surer than this of a bracket's presence or absence."""
 
-_SHARPNESS, _TAG_GAIN, _BIAS = 0.7, 0.7, 0.4
-_ANALOGY_WEIGHT = 1.0
+_SHARPNESS, _TAG_GAIN, _BIAS = 0.7, 0.7, 0.2
+_ANALOGY_WEIGHT = 3.0
 _PLACES = 1 << 12
 
 
@@ -42,7 +42,7 @@ class Candidate(NamedTuple):
     bracket_odds: Doubles
 
 
-def logit(chances: Doubles, floor: float = _FLOOR) -> Doubles:
+def logit(chances: Doubles, floor: float) -> Doubles:
     """Log odds, kept finite."""
     chances = chances.clip(0, 1)
     return np.log((chances + floor) / (1 - chances + floor))
@@ -149,8 +149,9 @@ class Pool:
         names: Names,
         weighings: Sequence[Weighing],
         analogies: Sequence[tuple[Example, float]] = (),
+        floor: float = _FLOOR,
     ) -> None:
-        self._names, self._weighing = names, weighings[0]
+        self._names, self._weighing, self._floor = names, weighings[0], floor
         self._analogies = [example for example, _ in analogies]
         marks = [_marks(names, weighing) for weighing in weighings]
         self._marks = marks[0]
@@ -161,7 +162,7 @@ class Pool:
             for weighing, (edges, keys) in zip(weighings, marks, strict=True)
             for votes in weighing.votes
         ]
-        self._odds = logit(np.array(chances)).mean(0)
+        self._odds = logit(np.array(chances), floor).mean(0)
         # Glue is no evidence, so any analogy overrules it.
         weight = 100 if weighings[0].glued else _ANALOGY_WEIGHT
         for keys, confidence in voted:
@@ -171,7 +172,10 @@ class Pool:
         """The log odds of a tree's brackets, and then of its tags."""
         keys = _keys_of(example)
         places = np.minimum(self._keys.searchsorted(keys), len(self._keys) - 1)
-        return np.where(self._keys[places] == keys, self._odds[places], np.log(_FLOOR))
+        odds: Doubles = np.where(
+            self._keys[places] == keys, self._odds[places], np.log(self._floor)
+        )
+        return odds
 
     def _gains(self, odds: Doubles, is_tag: Flags) -> Doubles:
         """A bracket adds its log odds to a tree, and a tag the logarithm of its chance."""

@@ -15,7 +15,7 @@ from lepage.syntax.chart.steps import BASE, FIRST_TAG, KIND, PARENT, STEP, Chart
 from lepage.syntax.chart.tables import Doubles, Ints, Keys
 from lepage.syntax.chart.words import COLUMNS, Habits, add_habits, entry_keys, find_entries, spell
 
-_TAG_WEIGHT, _PRIOR_WEIGHT, _SPAN_WEIGHT = 1.3, 1.0, 0.22
+_TAG_WEIGHT, _PRIOR_WEIGHT, _SPAN_WEIGHT = 1.3, 1.0, 0.2
 _LEAST_TAG, _MOST_TAGS, _LEAST_SPAN = 1e-3, 10, 1e-3
 _SECOND_LOOK = 60
 """The longest sentence that is searched again without pruning spans, if it has no tree."""

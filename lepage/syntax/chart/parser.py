@@ -22,7 +22,7 @@ from lepage.syntax.chart.support import Supporter
 from lepage.syntax.sentences import Sentence, by_whole_analogy, entries_with, tag_set
 from lepage.syntax.treebank import Treebank
 
-LONGEST_ANALOGY = 12
+LONGEST_ANALOGY = 15
 """Longer sentences hardly ever have a whole-sentence analogy, so none is sought."""
 
 _SLOW_TO_LEARN = 20_000

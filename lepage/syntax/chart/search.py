@@ -70,7 +70,7 @@ def _fill(
     scales: Doubles,
     ways: Ints,
     values: Doubles,
-) -> int:
+) -> Any:
     """inside(A, i, j) = sum over k and steps A -> B C of chance * odds * inside(B, i, k) *
     inside(C, k, j), and then the same for steps with one child.
 

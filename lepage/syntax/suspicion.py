@@ -1,0 +1,103 @@
+"""Parse each tree's sentence with the rest of the bank, and weigh every disagreement."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from math import asinh, log
+from typing import NamedTuple
+
+import numpy as np
+
+from lepage.compiled import in_threads
+from lepage.syntax.chart.confidence import curve
+from lepage.syntax.chart.decoding import Pool
+from lepage.syntax.chart.examples import Example
+from lepage.syntax.chart.learning import Recipe, learn
+from lepage.syntax.chart.model import weigh
+from lepage.syntax.disputes import PARTS, Change, Dispute, Precedents, disputes
+from lepage.syntax.sentences import MAX_WORDS
+
+_RECIPE = Recipe(cuts=1, views=2, rounds=10, held_out=0)
+_FOLDS, _SMALL_BANK_FOLDS, _SMALL_BANK = 5, 20, 200
+_SUREST = 1e-5
+_MOST_RIVALS = 3
+
+# From `python -m experiments.audit --fit`, in the order of `_measures`.
+_WEIGHTS = np.concatenate(
+    [
+        [-1.62, 0.05, 0.2, -0.91, -0.4, -0.76],
+        [-0.58, -0.03, 0.11, 0.4, -0.36, -0.15, 0.15, -0.02, -0.89, -0.21, 0.24, -0.66],
+        [0.09, 0.25, 0.34, 0.53, 0.32, 0.22],
+        [-0.26, 0.11, -0.62, 1.03],
+    ]
+)
+
+
+class Case(NamedTuple):
+    """A dispute over one tree, with the measures that its suspicion is worked out from."""
+
+    tree: int
+    dispute: Dispute
+    measures: list[float]
+
+    @property
+    def suspicion(self) -> float:
+        """From 0 to 1: how like a planted error the dispute looks."""
+        return float(curve(np.array(self.measures), _WEIGHTS))
+
+
+def _measures(
+    pool: Pool, precedents: Precedents, index: int, dispute: Dispute, others: int
+) -> list[float]:
+    """How sure the parser is, how large the dispute is, and what precedents each side has."""
+    old, new = (
+        dict(zip([*tree.brackets, *enumerate(tree.tags)], pool.odds(tree).tolist(), strict=True))
+        for tree in (dispute.given, dispute.proposed)
+    )
+    margins = [-old[b] for b in old if b not in new] + [new[b] for b in new if b not in old]
+    measures = [1.0, min(margins, default=0), max(margins, default=0), log(1 + len(margins))]
+    measures += [log(others), log(len(dispute.given.words))]
+    changes, unchanged = precedents.changes(dispute), Change(0, 0, 0.0)
+    for kind in PARTS[:3]:
+        lost, gained, _ = changes.get(kind, unchanged)
+        measures += [kind in changes, log(1 + lost), log(1 + gained), kind in changes and not lost]
+    measures += [asinh(changes.get(kind, unchanged).odds / 3) for kind in PARTS]
+    for context in (0, 1):
+        measures += [log(1 + len(side)) for side in precedents.same_words(index, dispute, context)]
+    return measures
+
+
+def fold_count(trees: int) -> int:
+    """A small bank has few precedents to spare, and costs little to learn many times."""
+    return min(trees, _SMALL_BANK_FOLDS if trees < _SMALL_BANK else _FOLDS)
+
+
+def cross_examine(
+    examples: Sequence[Example], precedents: Precedents, workers: int | None = None
+) -> Iterator[list[Case]]:
+    """Each fold's cases: its trees against their parses, and other trees of their sentences."""
+    folds = fold_count(len(examples))
+    versions: dict[tuple[str, ...], dict[Example, None]] = {}
+    for example in examples:
+        versions.setdefault(example.words, {})[example] = None
+
+    def examine(fold: int) -> list[Case]:
+        rest = [e for index, e in enumerate(examples) if index % folds != fold and e.words]
+        if not rest:
+            return []
+        model, cases = learn(rest, _RECIPE, workers=1), []
+        for index in range(fold, len(examples), folds):
+            given = examples[index]
+            if not 0 < len(given.words) <= MAX_WORDS:
+                continue
+            pool = Pool(model.names, weigh(model, given.words), floor=_SUREST)
+            parsed = pool.best(given.words, 1)[0].example
+            for rival in dict.fromkeys([parsed, *list(versions[given.words])[:_MOST_RIVALS]]):
+                found = disputes(given, rival)
+                cases += [
+                    Case(index, dispute, _measures(pool, precedents, index, dispute, len(found)))
+                    for dispute in found
+                ]
+        return cases
+
+    return in_threads(examine, range(folds), workers)
