@@ -62,7 +62,7 @@ def command(
       lepage match "the lamp is on" --max-distance 1
       lepage match --tags --part "DT JJ NN" -k 3
     """
-    from lepage.metric.brackets import is_bracket_text
+    from lepage.syntax.matching import is_tree_query
 
     if query == ("-",) and file is None:
         query, file = (), "-"
@@ -85,7 +85,7 @@ def command(
                 refused += 1
                 continue
             found += len(matches)
-            shown = "tree" if show_trees or is_bracket_text(text) else "sentence"
+            shown = "tree" if show_trees or is_tree_query(bank, text) else "sentence"
             for match in matches:
                 record = _record(bank, match, as_json or shown == "tree")
                 yield ({"line": line} if file else {}) | record, shown
@@ -103,15 +103,11 @@ def command(
         raise click.exceptions.Exit(BAD_INPUT if refused else NO_ANSWER)
 
 
-def _opens_like_tree(text: str) -> bool:
-    return re.match(r"\s*\(\s*[^\s()]*\s*\(", text) is not None
-
-
 def _refuse_broken_tree(text: str) -> None:
     """A tree with a bracket missing would otherwise be matched as a sentence."""
     from lepage.metric.brackets import scan_tree
 
-    if _opens_like_tree(text):
+    if re.match(r"\s*\(\s*[^\s()]*\s*\(", text):
         scan_tree(text)
 
 

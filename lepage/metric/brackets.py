@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
-from typing import TYPE_CHECKING, NoReturn
+from itertools import chain, groupby, islice
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
@@ -33,6 +34,7 @@ _TOKEN = re.compile(r"[()]|[^() \t\n\r\f\v]+")
 _ESCAPES = str.maketrans({"(": "-LRB-", ")": "-RRB-"} | dict.fromkeys(" \t\n\r\f\v", "\xa0"))
 _OPEN, _CLOSE, _NO_LABEL = 0, 1, 2
 _BLOCK = 1 << 20
+_BETWEEN = "\0"
 
 
 @dataclass(frozen=True)
@@ -140,6 +142,42 @@ def scan(text: str, name: str | None = None) -> Reading:
     starts = running_total(sizes[depths[nodes] == ~is_word])
     forest = Forest(symbols, labels, sizes, is_word, starts).renamed(as_symbol)
     return Reading(forest, text, name, numbers[nodes])
+
+
+def _scan_texts(texts: list[str]) -> tuple[Forest, list[int]]:
+    """The trees of many texts, and how many each holds. A scan of each would be far slower."""
+    with suppress(LepageError):
+        forest = scan(f" {_BETWEEN} ".join([*texts, ""])).forest
+        is_mark = forest.named(_BETWEEN.__eq__)
+        marks = np.flatnonzero(is_mark[forest.starts[:-1]])
+        if len(marks) == len(texts) == np.count_nonzero(is_mark):  # so each text is balanced
+            trees = forest.taking(np.delete(np.arange(len(forest)), marks))
+            return trees, (np.diff(marks, prepend=-1) - 1).tolist()
+    forests = [scan(text).forest for text in texts]
+    return Forest.joined(forests), list(map(len, forests))
+
+
+def scan_terms(terms: Iterable[Any]) -> tuple[Forest, list[int]]:
+    """The trees of terms, and how many each holds. A term is a tree, a text or a list of trees."""
+    parts: list[Forest] = []
+    counts: list[int] = []
+    for is_text, run in groupby(terms, lambda term: isinstance(term, str)):
+        if is_text:
+            forest, more = _scan_texts(list(run))
+        else:
+            groups = list(map(_as_trees, run))
+            forest, more = Forest.of(chain.from_iterable(groups)), list(map(len, groups))
+        parts.append(forest)
+        counts += more
+    return Forest.joined(parts), counts
+
+
+def _as_trees(term: Any) -> Sequence[Any]:
+    if hasattr(term, "label"):
+        return [term]
+    if not isinstance(term, list | tuple):
+        raise InputError(f"expected an nltk.Tree or bracket text, not {type(term).__name__}")
+    return term
 
 
 def is_bracket_text(text: str) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from lepage.compiled import inline, kernel, lean
+from lepage.compiled import inline, inner, kernel, lean
 from lepage.metric.strings import Masks, Row, first_row, myers_step, next_row, weighted_distance
 from lepage.metric.symbols import Offsets, Packed, Symbols
 from lepage.metric.weights import Costs
@@ -21,6 +21,7 @@ from lepage.metric.weights import Costs
 Measure = Callable[[Row, int], Row]
 
 _PLANES = 4
+_LANES = 32
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -141,16 +142,37 @@ def _last_least(row: Row, size: int, least: int) -> int:
     return at
 
 
-@inline
-def _bitwise_distance(size: int, masks: Masks, term: Symbols) -> int:
-    """The unit distance from a query of 1 to 64 symbols, whose places are the bits of `masks`."""
+@inner
+def _bitwise_distances(
+    size: int, masks: Masks, terms: Packed, chosen: Row, lanes: Masks, out: Row
+) -> None:
+    """Unit distances from a query of 1 to 64 symbols, whose places are the bits of `masks`.
+
+    The sieve gives terms in order of length, and those of one length advance in vector lanes.
+    """
+    symbols, starts = terms
+    firsts, equal, ups, downs = lanes[0], lanes[1], lanes[2], lanes[3]
     one, zero = np.uint64(1), np.uint64(0)
-    up, down = ~zero, zero
-    for j in range(len(term)):
-        up, down, _, _ = myers_step(masks[np.uint32(term[j])], up, down, one, zero)
-    used = ~zero >> np.uint64(64 - size)
-    rises, falls = np.int64(_count_bits(up & used)), np.int64(_count_bits(down & used))
-    return int(len(term) + rises - falls)
+    used, done = ~zero >> np.uint64(64 - size), 0
+    while done < len(chosen):
+        length, count = starts[chosen[done] + 1] - starts[chosen[done]], 0
+        while count < min(_LANES, len(chosen) - done):
+            term = chosen[done + count]
+            if starts[term + 1] - starts[term] != length:
+                break
+            firsts[count], ups[count], downs[count] = starts[term], ~zero, zero
+            count += 1
+        for j in range(length):
+            for lane in range(count):
+                equal[lane] = masks[np.uint32(symbols[firsts[lane] + np.uint64(j)])]
+            for lane in range(_LANES):
+                ups[lane], downs[lane], _, _ = myers_step(
+                    equal[lane], ups[lane], downs[lane], one, zero
+                )
+        for lane in range(count):
+            rises, falls = _count_bits(ups[lane] & used), _count_bits(downs[lane] & used)
+            out[done + lane] = length + np.int64(rises) - np.int64(falls)
+        done += count
 
 
 @kernel
@@ -158,31 +180,18 @@ def measure_wholes(
     query: Symbols, terms: Packed, chosen: Row, costs: Costs, cutoff: int, unit_alphabet: int
 ) -> NDArray[np.int64]:
     """One row: the distance to each chosen term. Give the alphabet's size if weights are unit."""
-    out, row = np.empty((1, len(chosen)), np.int64), np.empty(len(query) + 1, np.int64)
-    masks = np.zeros(unit_alphabet if 0 < len(query) <= 64 else 0, np.uint64)
-    for i in range(len(query) if len(masks) else 0):
-        masks[query[i]] |= np.uint64(1) << np.uint64(i)
-    _fill_wholes(query, terms, chosen, costs, cutoff, masks, row, out[0])
-    return out
-
-
-@lean
-def _fill_wholes(
-    query: Symbols,
-    terms: Packed,
-    chosen: Row,
-    costs: Costs,
-    cutoff: int,
-    masks: Masks,
-    row: Row,
-    out: Row,
-) -> None:
+    out = np.empty((1, len(chosen)), np.int64)
+    if unit_alphabet and 0 < len(query) <= 64:
+        masks, lanes = np.zeros(unit_alphabet, np.uint64), np.zeros((4, _LANES), np.uint64)
+        for i in range(len(query)):
+            masks[query[i]] |= np.uint64(1) << np.uint64(i)
+        _bitwise_distances(len(query), masks, terms, chosen, lanes, out[0])
+        return out
+    row = np.empty(len(query) + 1, np.int64)
     for at in range(len(chosen)):
         term = terms.symbols[terms.starts[chosen[at]] : terms.starts[chosen[at] + 1]]
-        if len(masks):
-            out[at] = _bitwise_distance(len(query), masks, term)
-        else:
-            out[at] = weighted_distance(term, query, costs, cutoff, row)
+        out[0, at] = weighted_distance(term, query, costs, cutoff, row)
+    return out
 
 
 @kernel

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from math import isqrt
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from lepage.compiled import in_threads, kernel, lean, thread_count
 from lepage.errors import InputError, LimitError
-from lepage.metric.brackets import scan
+from lepage.metric.brackets import scan_terms
 from lepage.metric.forests import MAX_NODES, TOO_LARGE, Forest, running_total
 from lepage.metric.selkow import selkow_distance, selkow_scratch
 from lepage.metric.selkow_matrix import selkow_matrix
@@ -67,30 +67,11 @@ def _read_terms(terms: Sequence[TreeLike]) -> tuple[Forest, Offsets]:
     if all(hasattr(term, "label") for term in terms):
         forest = Forest.of(terms)
         return forest, forest.starts
-    parts: list[Forest] = []
-    counts: list[int] = []
-    for is_text, run in groupby(terms, lambda term: isinstance(term, str)):
-        if is_text:
-            forests = [scan(str(text)).forest for text in run]
-            parts += forests
-            counts += map(len, forests)
-        else:
-            groups = list(map(_as_list, run))
-            parts.append(Forest.of([tree for group in groups for tree in group]))
-            counts += map(len, groups)
-    forest = Forest.joined(parts)
+    forest, counts = scan_terms(terms)
     starts = forest.starts[running_total(counts)]
     if np.diff(starts).max() > MAX_NODES:
         raise LimitError(TOO_LARGE.replace("tree", "forest"))
     return forest, starts
-
-
-def _as_list(term: Any) -> Sequence[Any]:
-    if hasattr(term, "label"):
-        return [term]
-    if not isinstance(term, list | tuple):
-        raise InputError(f"expected a tree, bracket text or a list of trees, not {term!r}")
-    return term
 
 
 def pack_trees(forest: Forest, weights: Weights, starts: Offsets | None = None) -> PackedTrees:
@@ -208,9 +189,8 @@ def tree_cdist(
     [[1], [1]]
     """
     general, chosen, threads = is_general(metric), as_weights(weights), thread_count(workers)
-    is_square = rows is columns
-    down = list(rows)
-    across = down if is_square else list(columns)
+    down, across = list(rows), list(columns)
+    is_square = len(down) == len(across) and all(map(operator.is_, down, across))
     forest, starts = _read_terms(down if is_square else down + across)
     packed = pack_trees(forest, chosen, starts)
     kind = np.float64 if chosen.scale > 1 else np.int32 if chosen.is_unit else np.int64

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from lepage.errors import InputError, LepageError
-from lepage.metric.brackets import Reading, is_bracket_text, scan, scan_tree
+from lepage.metric.brackets import Reading, is_bracket_text, scan, scan_terms
 from lepage.metric.forests import Forest, as_symbol, running_total
 from lepage.syntax.cleaning import cleaned, is_wrapper_name, without_failures, without_traces
 
@@ -193,24 +193,25 @@ def entries_of_text(text: str, name: str, *, strip: bool = True) -> Entries:
     return _entries(forest, paired, [(name, line) for line in lines], strip)
 
 
-def entries_of_trees(items: Iterable[Any], *, strip: bool = True) -> Entries:
+def _flattened(items: Sequence[Any]) -> tuple[Forest, list[Words | None]]:
+    pairs = [item if isinstance(item, tuple) and len(item) == 2 else (None, item) for item in items]
+    forest, counts = scan_terms("()" if tree is None else tree for _, tree in pairs)
+    if counts.count(1) != len(counts) or forest.is_word[forest.starts[:-1]].any():
+        raise InputError("expected one bracketed tree, such as (NP (DT a) (NN cat))")
+    return forest, [None if words is None else split_words(words) for words, _ in pairs]
+
+
+def entries_of_trees(items: Sequence[Any], *, strip: bool = True) -> Entries:
     """Read NLTK trees, bracket texts, or (sentence, tree) pairs of either. None is a failure."""
-    paired: list[Words | None] = []
-
-    def trees() -> Iterable[Any]:
-        for item in items:
-            is_pair = isinstance(item, tuple) and len(item) == 2
-            paired.append(None)
-            if is_pair:
-                paired[-1] = split_words(item[0])
-            tree = item[1] if is_pair else item
-            tree = "()" if tree is None else tree
-            yield scan_tree(tree).trees()[0] if isinstance(tree, str) else tree
-
     try:
-        forest = Forest.of(trees())
-    except LepageError as error:
-        raise type(error)(f"tree {len(paired)}: {error}") from None
+        forest, paired = _flattened(items)
+    except LepageError:
+        for number, item in enumerate(items, 1):  # find the one to blame
+            try:
+                _flattened([item])
+            except LepageError as error:
+                raise type(error)(f"tree {number}: {error}") from None
+        raise
 
     def refuse(node: int, problem: str) -> NoReturn:
         raise InputError(f"tree {forest.starts.searchsorted(node, 'right')}: {problem}")

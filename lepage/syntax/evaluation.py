@@ -69,10 +69,10 @@ def parses(
     With `tagged` the parser is given the gold tags. `options` go to `Treebank.parse_many`.
     """
     from lepage.syntax.parsing import MAX_WORDS
+    from lepage.syntax.sides import spells_sentences
 
-    for bank in (train, test):
-        if bank.has_pairs and bank.sentences != Treebank(bank.bare_trees).sentences:
-            raise InputError("brackets can be scored only where the trees spell their sentences")
+    if not (spells_sentences(train) and spells_sentences(test)):
+        raise InputError("brackets can be scored only where the trees spell their sentences")
     logger = logging.getLogger("lepage")
     known = set(train.sentences)
     if seen := sum(words in known for words in test.sentences):

@@ -18,7 +18,7 @@ from lepage.metric.strings import Row
 from lepage.metric.symbols import Alphabet, Packed, Symbols
 from lepage.metric.trees import PackedTrees, Position, is_general, pair_distances
 from lepage.metric.weights import Weights, WeightsLike, as_weights
-from lepage.syntax.cleaning import TOP
+from lepage.syntax.cleaning import TOP, plain_label
 from lepage.syntax.entries import split_words
 
 if TYPE_CHECKING:
@@ -81,6 +81,17 @@ def _sentences(bank: Treebank, on: str) -> tuple[list[str], Packed]:
     return forest.symbols, Packed(labels[forest.is_word], starts)
 
 
+def is_tree_query(bank: Treebank, query: object) -> bool:
+    """Whether a query is a tree. `(see above)` is a sentence unless the bank has the label see."""
+    if not isinstance(query, str) or not is_bracket_text(query):
+        return hasattr(query, "label")
+    forest = bank.forest
+    labels = bank.derived(
+        "labels", lambda: set(forest.names(np.unique(forest.labels[~forest.is_word])))
+    )
+    return query.count("(") > 1 or plain_label(query.strip("() \t\n").partition(" ")[0]) in labels
+
+
 def match(
     bank: Treebank,
     query: str | Sequence[str] | Tree,
@@ -124,7 +135,7 @@ def match(
         return bank.derived(key, lambda: _Index(*build(), chosen, fold))
 
     places: list[Iterable[Any]] = []
-    if hasattr(query, "label") or (isinstance(query, str) and is_bracket_text(query)):
+    if is_tree_query(bank, query):
         pattern, forest = bank.flatten(query), bank.forest
         if (on := on or ("words" if pattern.is_word.any() else "tags")) == "tags":
             pattern = _word_free(pattern)

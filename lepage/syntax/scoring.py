@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from lepage.errors import InputError, LimitError, require_count
 from lepage.metric.brackets import escape
 from lepage.metric.forests import MAX_NODES, Flags, Forest, ranges, running_total
-from lepage.syntax.cleaning import TOP
+from lepage.syntax.cleaning import TOP, cleaned
 from lepage.syntax.entries import Entries
 from lepage.syntax.treebank import read_entries
 
@@ -128,7 +128,7 @@ def score(
     from lepage.metric.trees import PackedTrees, is_general, pair_distances
     from lepage.metric.weights import UNIT
 
-    truth, guess = (read_entries(side, encoding=encoding) for side in (gold, parsed))
+    truth, guess = (_stripped(read_entries(side, encoding=encoding)) for side in (gold, parsed))
     _check_alignment(truth, guess)
     size = len(truth.forest)
     both = Forest.joined([truth.forest, guess.forest])
@@ -178,6 +178,10 @@ def score(
         pair_distances(trees, pairs, pairs + size, UNIT.costs, general=is_general(metric)),
     ]
     return Score(np.column_stack(columns))
+
+
+def _stripped(entries: Entries) -> Entries:
+    return entries if entries.stripped else replace(entries, forest=cleaned(entries.forest)[0])
 
 
 def _lengths(forest: Forest) -> Counts:

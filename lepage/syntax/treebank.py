@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from nltk import Tree
 
     from lepage.syntax.analysis import Analysis
+    from lepage.syntax.generation import Generation
     from lepage.syntax.matching import Match
 
 Value = TypeVar("Value")
@@ -243,7 +244,7 @@ class Treebank:
 
         return parse_many(self, sentences, **options)
 
-    def generate(self, tree: Tree | str, *args: Any, **options: Any) -> Any:
+    def generate(self, tree: Tree | str, *args: Any, **options: Any) -> list[Generation]:
         """Sentences for a tree, best first. See `lepage.syntax.generation.generate`."""
         from lepage.syntax.generation import generate
 

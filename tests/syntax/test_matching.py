@@ -66,6 +66,12 @@ def test_long_sentences_that_fill_the_signature(length):
         )
 
 
+def test_more_sentences_of_one_length_than_there_are_lanes():
+    sentences = [list(f"{n:b}") for n in range(200)]
+    distances = [Levenshtein.distance("1011001", "".join(words)) for words in sentences]
+    assert pairs(flat_bank(sentences).match(list("1011001"), 3)) == full_scan(distances, 3, None)
+
+
 def word_free(tree):
     return Tree(tree.label(), [word_free(child) for child in tree if isinstance(child, Tree)])
 
@@ -116,6 +122,12 @@ def test_queries_are_read_like_the_bank():
     assert pairs(bank.match("(NP (-LRB-) (N))", 0)) == [(0, 0)]
     assert bank.match("( bälge", 0) == []
     assert pairs(bank.match("( BÄLGE", 0, ignore_case=True)) == [(0, 0)]
+
+
+def test_a_sentence_in_brackets_is_not_taken_for_a_tree():
+    bank = Treebank(["(S (-LRB- -LRB-) (V see) (-RRB- -RRB-))", "(NP Ada Byron)"])
+    assert pairs(bank.match("( see )", 0)) == [(0, 0)]
+    assert pairs(bank.match("(NP Ada Byron)", 0)) == [(0, 1)]
 
 
 def test_pairs_match_on_their_sentences_and_added_trees_count():

@@ -91,6 +91,7 @@ def test_an_apostrophe_tagged_as_a_quote_is_scored():
 )
 def test_what_does_not_count_on_either_side(same):
     assert score([OTHER], [same]).f1 == score([same], [OTHER]).f1 == 100
+    assert score(Treebank([same], strip=False), [OTHER]).f1 == 100
 
 
 def test_a_wrapper_over_several_children_is_no_bracket():

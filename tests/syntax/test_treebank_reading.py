@@ -226,6 +226,8 @@ def test_trees_from_python_and_streams(tmp_path, monkeypatch):
         ([CAT, 7], "tree 2: expected an nltk.Tree"),
         ([CAT, Tree("NP", [])], r"tree 2: \(NP \) has no word"),
         ([Tree("NP", [""])], "tree 1: a word is empty"),
+        (["(A (B", "(C c)))"], "tree 1: unbalanced"),
+        ([CAT, CAT + DOG], "tree 2: expected one"),
         ([(7, CAT)], "tree 1: "),
     ],
 )
