@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numba import config
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -24,9 +25,13 @@ _PLANES = 4
 _LANES = 32
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _count_bits(context: Any, word: Any) -> Any:
+def _one_instruction(context: Any, word: Any) -> Any:
     return word(word), lambda _context, builder, _signature, values: builder.ctpop(values[0])
+
+
+_count_bits: Any = (
+    (lambda word: int(word).bit_count()) if config.DISABLE_JIT else intrinsic(_one_instruction)
+)
 
 
 @kernel

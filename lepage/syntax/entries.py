@@ -94,7 +94,7 @@ def _lift_out_prose(text: str) -> tuple[str, dict[int, Words]]:
         if depth != 0:
             continue
         pair = _PAIR.match(found[1])
-        if pair and _is_sentence(pair[1]):
+        if pair and _is_sentence(pair[1], bool(sentences)):
             sentences[line] = split_words(_unquoted(pair[1]))
             tree = _unquoted(found[1][pair.end() :])
             kept.append(tree)
@@ -109,11 +109,13 @@ def _unquoted(cell: str) -> str:
     return quoted[1].replace('""', '"') if quoted else cell
 
 
-def _is_sentence(cell: str) -> bool:
+def _is_sentence(cell: str, after_pairs: bool) -> bool:
     """Whether the text before a tab is a sentence, not a comment or the start of a tree."""
     cell = cell.strip()
     if cell.startswith("("):
-        return cell.count("(") <= cell.count(")") and not is_bracket_text(cell)
+        if is_bracket_text(cell):  # a whole sentence in brackets looks like a flat tree
+            return cell.count("(") == 1 and (after_pairs or cell.startswith("( "))
+        return cell.count("(") <= cell.count(")")
     return not f"{cell} ".startswith("# ")
 
 

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from nltk import Tree
 
     from lepage.syntax.analysis import Analysis
+    from lepage.syntax.audit import Suspect
     from lepage.syntax.generation import Generation
     from lepage.syntax.matching import Match
 
@@ -250,7 +251,7 @@ class Treebank:
 
         return generate(self, tree, *args, **options)
 
-    def audit(self, *args: Any, **options: Any) -> Any:
+    def audit(self, *args: Any, **options: Any) -> list[Suspect]:
         """The trees that disagree with the rest of the bank. See `lepage.syntax.audit.audit`."""
         from lepage.syntax.audit import audit
 

@@ -174,6 +174,11 @@ def test_pairs_keep_their_sentences_and_their_trees_as_written(load):
     assert bank.normalize("(rain (ARG-0))") == bank.bare_trees[0]
 
 
+def test_a_paired_sentence_in_brackets_is_no_tree(load):
+    bank = load("( see above )\t(see (above))\n(see below)\t(see (below))")
+    assert bank.sentences == (("(", "see", "above", ")"), ("(see", "below)"))
+
+
 def test_pairs_as_a_spreadsheet_saves_them(load):
     bank = load('\t"say ""no"" , Ada"\t\t"(say ("") (no))"\t\n" yes "\t(yes)')
     assert bank.sentences == (("say", '"no"', ",", "Ada"), ('"', "yes", '"'))
