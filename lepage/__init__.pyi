@@ -23,6 +23,8 @@ from .metric.weights import Weights as Weights
 from .syntax.analysis import Analysis as Analysis
 from .syntax.analysis import Bracket as Bracket
 from .syntax.analysis import Support as Support
+from .syntax.audit import Suspect as Suspect
+from .syntax.generation import Generation as Generation
 from .syntax.matching import Match as Match
 from .syntax.scoring import Score as Score
 from .syntax.scoring import score as score

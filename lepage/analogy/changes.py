@@ -3,13 +3,14 @@
 from typing import NamedTuple
 
 from lepage.analogy import prices as price
-from lepage.analogy.plans import stands_at
+from lepage.analogy.plans import shared_after, shared_before, stands_at
 from lepage.analogy.prices import DELETES, INFIX, INSERTS, PREFIX, REPLACES, SUFFIX, Prices
-from lepage.analogy.sounds import OUTSIDE, SEPARATOR, VOWEL, Sounds, sound_at
+from lepage.analogy.sounds import OUTSIDE, SEPARATOR, VOWEL, WORD, Sounds, sound_at
 from lepage.compiled import inline
 from lepage.metric.symbols import Symbols
 
 LONGEST_COPY = 6
+CONTEXT = 5
 
 
 class Change(NamedTuple):
@@ -58,7 +59,7 @@ def _neighbour_price(a: Symbols, i: int, c: Symbols, k: int, sounds: Sounds) -> 
         return 2
     if a[i] == c[k]:
         return -1
-    return 0 if sound == sound_at(sounds, a, i) else 1
+    return 0 if sound == sound_at(sounds, a, i) and sound != WORD else 1
 
 
 @inline
@@ -79,6 +80,11 @@ def landing_price(
         total += prices[price.SHIFT + min(near, 3) - 1]
     if far:
         total += prices[price.SHIFT + min(far, 3) + 2]
+    if total:
+        # In a long term, the symbols around a change say more than its position does.
+        before = min(shared_before(a, change.i, c, k), CONTEXT)
+        behind = min(shared_after(a, change.i2, c, k2), CONTEXT)
+        total = max(0, total - prices[price.ANCHOR] * max(0, before + behind - 3))
     row = price.NEIGHBOUR + 6
     if change.i == change.i2:
         row = price.NEIGHBOUR

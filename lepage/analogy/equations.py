@@ -17,6 +17,8 @@ _COLUMN_NAME = re.compile(
     r"|[a-d]|a[*']|first|second|third",
     re.IGNORECASE,
 )
+# Written for Excel, to name the separator.
+_SEPARATOR_HINTS = ("sep=,", "sep=;")
 _HEADINGS = ("title", "header")
 _FORMS = "write A : B :: C : x, or three terms with tabs, commas or semicolons between them"
 
@@ -98,8 +100,26 @@ def _terms_in(line: str) -> list[str]:
     return readings[0]
 
 
-def _names_columns(cells: list[str]) -> bool:
-    return len(set(cells[:3])) == 3 and all(map(_COLUMN_NAME.fullmatch, cells[:3]))
+def _columns(cells: list[str]) -> list[int | None] | None:
+    """If the cells are a header, the column of each of A, B, C and D."""
+    # A data frame is saved with its row numbers in a first column that has no name.
+    start = int(not cells[0])
+    names = [name.lower() for name in cells[start : start + 4]]
+    if len(set(names[:3])) < 3 or not all(map(_COLUMN_NAME.fullmatch, names[:3])):
+        return None
+    stem = names[0][:-1]
+    for keys in ("abcd", "1234"):
+        places = [start + names.index(stem + key) if stem + key in names else None for key in keys]
+        # A fourth column under another name, such as "answer", is D.
+        if places.count(None) <= 1 and places != [start, start + 1, start + 2, None]:
+            return places
+    return [*range(start, start + 4)]
+
+
+def _arranged(cells: list[str], columns: list[int | None]) -> list[str]:
+    if any(column is not None and column >= len(cells) for column in columns[:3]):
+        raise InputError("the row has fewer columns than the header")
+    return ["?" if column is None else "".join(cells[column : column + 1]) for column in columns]
 
 
 def read_equations(
@@ -111,26 +131,25 @@ def read_equations(
     line is a word.
     """
     log, name = logging.getLogger("lepage"), name_of(path)
-    started = told = numbered = False
+    started = told = False
+    columns = None
     for number, line in enumerate(read_lines(path, encoding), 1):
         if "#" in line:
             if line.lstrip(" ").startswith("#"):
                 continue
             line = line if words else _END_COMMENT.sub("", line)
         try:
-            terms = _terms_in(line)
-            if terms and not started and split_proportion(line) is None:
-                # A data frame is saved with its row numbers in a first column that has no name.
-                numbered = not terms[0] and _names_columns(terms[1:])
-                started = numbered or _names_columns(terms)
+            terms = [] if line in _SEPARATOR_HINTS else _terms_in(line)
+            if not terms:
+                continue
+            if not started and split_proportion(line) is None:
+                columns = _columns(terms)
+                started = columns is not None
                 if started or not any(terms[1:]):
                     log.info("%s, line %d: read as a %s", name, number, _HEADINGS[started])
                     continue
-            if not terms:
-                continue
-            started, terms = True, terms[numbered : numbered + 4]
-            if len(terms) < 3:
-                raise InputError("the row has fewer columns than the header")
+            started = True
+            terms = _arranged(terms, columns) if columns else terms[:4]
             equation = equation_of(terms)
             if equation is None and not told:
                 told = True

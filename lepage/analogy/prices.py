@@ -18,7 +18,7 @@ TABLE = {
     # For each place, for each thing that a change does.
     "change": [10, 10, 14, 12, 0, 2, 0, 12, 12],
     # For each symbol of A that changes.
-    "symbol": [28],
+    "symbol": [29],
     # What A loses is not in C. For each place, for deleting and for replacing.
     "overwrite": [30, 38, 30, 46, 33, 25],
     "add": [40, 40, 50, 50, 35, 30],
@@ -31,6 +31,8 @@ TABLE = {
     "inside": [23, 29],
     # An infix moves by 1, 2 or more symbols: from the nearer end of A, from the other end.
     "shift": [5, 7, 31, 1, 4, 6],
+    # Taken off that, for each symbol past the third that matches around the change.
+    "anchor": [6],
     # For each symbol, up to three, between an inserted infix and the nearer end of A.
     "depth": [4],
     # An infix's neighbour in C is of the same class as in A, of another, or missing.
@@ -61,6 +63,7 @@ PRICES: Prices = np.array(list(chain.from_iterable(TABLE.values())), np.int64)
     UNREPEAT,
     INSIDE,
     SHIFT,
+    ANCHOR,
     DEPTH,
     NEIGHBOUR,
     NO_STEM,

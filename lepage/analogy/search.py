@@ -42,6 +42,8 @@ MAX_PIECES = 3 * MAX_RUNS + 2
 MARGIN = 12
 LONGEST_SLIDE = 6
 _FIRST_SLACK = 16
+# Long terms keep fewer drafts for each run, so that none takes more than a few seconds.
+_BEAM_WORK = 1_000_000
 
 # How a change lands: C has what A loses; C loses a repetition as A does; C loses as many other
 # symbols; C loses nothing and gains what B gains; C is left alone.
@@ -76,7 +78,9 @@ def _hashed(text: int, term: Symbols, first: int, last: int) -> int:
 
 
 @inline
-def _room(drafts: Table, filled: Table, run: int, i2: int, k2: int, text: int, top: int) -> int:
+def _room(
+    drafts: Table, filled: Table, run: int, i2: int, k2: int, text: int, top: int, beam: int
+) -> int:
     """The slot that a new draft competes for: a rival's, or a free one.
 
     Drafts at one point of A and C have the same futures, so `top` different texts are enough
@@ -95,7 +99,7 @@ def _room(drafts: Table, filled: Table, run: int, i2: int, k2: int, text: int, t
             rivals += 1
     if rivals >= top:
         return rival
-    if count == MAX_DRAFTS:
+    if count == beam:
         return worst
     filled[run] = count + 1
     drafts[count, run, _PRICE] = NEVER
@@ -127,6 +131,7 @@ def _carry(
     last: bool,
     limit: int,
     top: int,
+    beam: int,
     sounds: Sounds,
     prices: Prices,
     scratch: Scratch,
@@ -181,7 +186,7 @@ def _carry(
                     text = _hashed(text, c, k + width, len(c))
                     limit = min(limit, offer + (MARGIN if top > 1 else 0))
                 point = -1 if last else change.i2
-                room = _room(drafts, scratch.filled, later, point, k + width, text, top)
+                room = _room(drafts, scratch.filled, later, point, k + width, text, top, beam)
                 if offer < drafts[room, later, _PRICE]:
                     draft = drafts[room, later]
                     draft[_PRICE], draft[_TEXT], draft[_RUN], draft[_SLOT] = offer, text, run, slot
@@ -204,7 +209,8 @@ def search(
     bound_runs(a, c, runs, last + 1, bounds, prices)
     for field in range(drafts.shape[2]):
         drafts[0, 0, field] = 0
-    slack = _FIRST_SLACK
+    slack = max(_FIRST_SLACK, len(a) // 2)
+    beam = min(MAX_DRAFTS, 2 + _BEAM_WORK // (last * last * len(c) + 1))
     while True:
         limit = opening = runs[0, REST] + slack
         for run in range(last + 1):
@@ -229,6 +235,7 @@ def search(
                             later == last,
                             limit,
                             top,
+                            beam,
                             sounds,
                             prices,
                             scratch,

@@ -1,4 +1,4 @@
-"""The only thing that the solver knows about symbols: vowel, separator or anything else."""
+"""The only thing that the solver knows about symbols: vowel, separator, other character or word."""
 
 import unicodedata
 from collections.abc import Hashable, Iterable
@@ -12,7 +12,7 @@ from lepage.metric.symbols import Symbols
 
 Sounds = NDArray[np.uint8]
 
-CONSONANT, VOWEL, SEPARATOR, OUTSIDE = range(4)
+CONSONANT, VOWEL, SEPARATOR, WORD, OUTSIDE = range(5)
 
 # Base letters: Latin, IPA, Greek, Cyrillic, Armenian, Georgian. Accents and case are ignored.
 _VOWELS = frozenset("aeiouæøœıəɑɐɒɔɛɜɤɨɪɯɵʉʊʌʏαεηιουωаеиоуыэюяієәөүұաեէըիոօაეიოუ")
@@ -26,7 +26,7 @@ def sounds_of(symbols: Iterable[Hashable]) -> Sounds:
 
 def _sound(symbol: Hashable) -> int:
     if not isinstance(symbol, str) or len(symbol) != 1:
-        return CONSONANT
+        return WORD
     if symbol in _SEPARATORS:
         return SEPARATOR
     base = unicodedata.normalize("NFD", symbol.lower())[0]

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import wraps
+from math import isfinite
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -19,10 +21,10 @@ if TYPE_CHECKING:
 
 
 def _number(text: str, where: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        raise InputError(f"{where}: {text!r} is not a number such as 2 or 0.5") from None
+    with suppress(ValueError):
+        if isfinite(number := float(text)):
+            return number
+    raise InputError(f"{where}: {text!r} is not a number such as 2 or 0.5")
 
 
 def _read_costs(path: str, encoding: str) -> dict[tuple[Any, Any], float]:

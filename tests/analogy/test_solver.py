@@ -77,6 +77,14 @@ def test_first_answers(equation, value, kind):
     assert solve_many([equation]) == [value]
 
 
+@pytest.mark.parametrize("split", [str.split, str])
+def test_a_change_inside_a_sentence_goes_where_its_neighbours_are(split):
+    a, b = "the cat sat on the mat by the door", "the cat sat on the red mat by the door"
+    c, d = "at night a dog lay on the mat by the fire and slept", "on the red mat by the fire"
+    best = solve(split(a), split(b), split(c))[0].value
+    assert best == split(f"at night a dog lay {d} and slept")
+
+
 def test_definition_1_answers_where_nothing_else_applies():
     answers = solve("a", "the", "of", top=100)
     assert {answer.value for answer in answers} == set(lepage.solutions("a", "the", "of"))

@@ -41,6 +41,8 @@ def test_ways_to_ask(cli, arguments):
         "setzen : setzte = lachen : x\nx : Hals :: Bälge : Balg\n",
         'A,B,C\n"setzen", "setzte", "lachen"\nBalg,Bälge,Hals\n,,\n',
         "My equations;;\nword1;word2;word3\nsetzen;setzte;lachen\nBalg;Bälge;Hals\n",
+        "sep=,\nC,B,A\nlachen,setzte,setzen\nHals,Bälge,Balg\n",
+        "A,B,D\nsetzte,setzen,lachen\nBälge,Balg,Hals\n",
         ",a,b,c\n0,setzen,setzte,lachen\n1,Balg,Bälge,Hals\n",
         '"setzen"\t"setzte"\t"lachen"\t?\nBalg\tBälge\tHals\tHälse\texact\n',
         '"setzen : setzte :: lachen : x"\n"Balg : Bälge :: Hals : x"\n',
