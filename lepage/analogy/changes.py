@@ -11,6 +11,7 @@ from lepage.metric.symbols import Symbols
 
 LONGEST_COPY = 6
 CONTEXT = 5
+FURTHEST = 4
 
 
 class Change(NamedTuple):
@@ -68,16 +69,19 @@ def landing_price(
 ) -> int:
     """How unlike the change's place in A its place in C is."""
     place, total = place_of(a, change), 0
-    if place == PREFIX:
-        return prices[price.INSIDE] if k > 0 else 0
-    if place == SUFFIX:
-        return prices[price.INSIDE + 1] if k2 < len(c) else 0
+    if place != INFIX:
+        depth = k if place == PREFIX else len(c) - k2
+        if depth:
+            total = prices[price.INSIDE + (place == SUFFIX)]
+            total += prices[price.FURTHER + (place == SUFFIX)] * min(depth - 1, FURTHEST)
+        return total
     after = len(a) - change.i2
     near, far = abs(k - change.i), abs(len(c) - k2 - after)
     if after < change.i:
         near, far = far, near
     if near:
         total += prices[price.SHIFT + min(near, 3) - 1]
+        total += prices[price.FURTHER + 2] * min(max(near - 3, 0), FURTHEST)
     if far:
         total += prices[price.SHIFT + min(far, 3) + 2]
     if total:
@@ -102,12 +106,16 @@ def landing_price(
 def mismatch_price(
     a: Symbols, c: Symbols, change: Change, k: int, sounds: Sounds, prices: Prices
 ) -> int:
-    """The price of each symbol that C loses in place of another that A loses."""
-    total = 0
+    """The price of C losing other symbols than A does."""
+    total, after = 0, len(a) - change.i2
+    if len(c) - k != len(a) - change.i or not stands_at(a, change.i2, c, len(c) - after, after):
+        total += prices[price.OTHER_ENDING + (change.i > 0)]
     for i in range(change.i, change.i2):
         at = k + i - change.i
         if a[i] != c[at]:
-            total += prices[price.MISMATCH + (sound_at(sounds, a, i) != sound_at(sounds, c, at))]
+            sound = sound_at(sounds, a, i)
+            column = 2 if sound != sound_at(sounds, c, at) else int(sound != VOWEL)
+            total += prices[price.MISMATCH + column]
     return total
 
 

@@ -16,28 +16,32 @@ INSERTS, DELETES, REPLACES = range(3)
 
 TABLE = {
     # For each place, for each thing that a change does.
-    "change": [10, 10, 14, 12, 0, 2, 0, 12, 12],
+    "change": [10, 10, 14, 14, 0, 2, 0, 12, 12],
     # For each symbol of A that changes.
     "symbol": [29],
     # What A loses is not in C. For each place, for deleting and for replacing.
-    "overwrite": [30, 38, 30, 46, 33, 25],
-    "add": [40, 40, 50, 50, 35, 30],
+    "overwrite": [26, 37, 28, 30, 33, 25],
+    "add": [40, 42, 50, 50, 35, 34],
     "skip": [35, 50, 30, 29, 35, 50],
-    # For each overwritten symbol: of the same class, of another.
-    "mismatch": [3, 15],
+    # For each overwritten symbol: a vowel for a vowel, another of one class, any other.
+    "mismatch": [3, 7, 15],
+    # A and C end differently after what is overwritten: a prefix, an infix.
+    "other_ending": [0, 4],
     # C loses a repetition where A does: of one symbol, of more.
     "unrepeat": [26, 26],
     # A prefix, or a suffix, lands inside C.
     "inside": [23, 29],
     # An infix moves by 1, 2 or more symbols: from the nearer end of A, from the other end.
-    "shift": [5, 7, 31, 1, 4, 6],
-    # Taken off that, for each symbol past the third that matches around the change.
-    "anchor": [6],
+    "shift": [5, 7, 33, 1, 4, 6],
+    # For each further symbol, up to four, that a prefix, a suffix or an infix moves.
+    "further": [2, 4, 2],
+    # Taken off an infix's move, for each symbol past the third that matches around the change.
+    "anchor": [8],
     # For each symbol, up to three, between an inserted infix and the nearer end of A.
     "depth": [4],
     # An infix's neighbour in C is of the same class as in A, of another, or missing.
     # Left then right; for insertions, then for other changes.
-    "neighbour": [3, 12, 15, 3, 8, 15, 0, 4, 9, 0, 3, 10],
+    "neighbour": [3, 12, 15, 3, 8, 15, 0, 6, 9, 0, 5, 10],
     # Two changes meet in C with no stem between them.
     "no_stem": [10],
     # The case for reading new material as a copy of the stem; negative if literal is likelier.
@@ -60,9 +64,11 @@ PRICES: Prices = np.array(list(chain.from_iterable(TABLE.values())), np.int64)
     ADD,
     SKIP,
     MISMATCH,
+    OTHER_ENDING,
     UNREPEAT,
     INSIDE,
     SHIFT,
+    FURTHER,
     ANCHOR,
     DEPTH,
     NEIGHBOUR,

@@ -21,7 +21,7 @@ from lepage.analogy.plans import (
 )
 from lepage.analogy.prices import Prices
 from lepage.analogy.search import MAX_PIECES, Scratch, search, take_cheapest
-from lepage.analogy.sounds import SEPARATOR, Sounds, sound_at
+from lepage.analogy.sounds import CONSONANT, SEPARATOR, VOWEL, Sounds, sound_at
 from lepage.compiled import inline, inner, lean
 from lepage.metric.symbols import Offsets, Symbols
 
@@ -115,8 +115,16 @@ def _change_affix(
     echo = echo_of(a, b, change)
     if echo and copy_of(a, b, c, change, echo, k, k2, sounds, prices)[2] > 0:
         return False
+    # A suffix's vowel is not written again after a stem that ends in it: walk : walked :: bake.
+    merged = plan[0, FORCED] = (
+        0 < change.i == len(a) < len(b)
+        and sound_at(sounds, a, head - 1) == CONSONANT
+        and sound_at(sounds, b, head) == VOWEL
+        and k > 1
+        and c[k - 1] == b[head]
+    )
     add_piece(plan, change.i, change.j, k, FROM_C, 0, k)
-    add_piece(plan, change.i2, change.j2, k2, FROM_B, change.j, change.j2)
+    add_piece(plan, change.i2, change.j2, k2, FROM_B, change.j + merged, change.j2)
     add_piece(plan, len(a), len(b), len(c), FROM_C, k2, len(c))
     return True
 
