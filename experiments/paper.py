@@ -148,8 +148,9 @@ def speed() -> None:
     rows = []
     for name, bank in (("Penn sentences", train), ("Penn units", units(train))):
         start = time.perf_counter()
-        analyse(bank, ["He", "declined", "to", "comment", "again", "."])
-        analyse(bank, ["in", "the", "old", "market"])
+        # The first answer also pays for counting the bank's habits.
+        near_misses = ((*words[:-1], "x") for words in bank.sentences if len(words) < 6)
+        next(words for words in near_misses if analyse(bank, words))
         ready = time.perf_counter() - start
         times, answered = [], 0
         for words in phrases:
@@ -159,7 +160,7 @@ def speed() -> None:
         figures = statistics.mean(times), statistics.median(times), max(times)
         counts = f"{name}, {len(bank):,}", f"{answered} of {len(phrases)}"
         rows.append((*counts, *(f"{figure:.2f} ms" for figure in figures), f"{ready:.1f} s"))
-    print_table(("Bank", "Answered", "Mean", "Median", "Slowest", "First calls"), rows)
+    print_table(("Bank", "Answered", "Mean", "Median", "Slowest", "To the first answer"), rows)
 
 
 if __name__ == "__main__":

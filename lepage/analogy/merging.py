@@ -5,7 +5,8 @@ from __future__ import annotations
 import heapq
 from collections.abc import Callable, Iterator
 from functools import cache
-from itertools import accumulate, count
+from itertools import accumulate, count, product
+from math import inf
 from typing import NamedTuple
 
 from lepage.analogy.nodes import Node, Nodes, as_arrays, over, split
@@ -15,8 +16,10 @@ from lepage.metric.symbols import Alphabet
 from lepage.metric.trees import packed_distance
 from lepage.metric.weights import NO_CUTOFF, UNIT
 
-MAX_STEPS = 1_000_000
+MAX_STEPS = 50_000
 _CONFLICT = 1.5
+_MARGIN = 3  # how much dearer than the best a draft may be
+_MOST_REFILLED = 400  # nodes
 
 WordSolver = Callable[[str, str, str], str | None]
 _Cell = tuple[int, int, int]
@@ -59,14 +62,18 @@ class Merger:
     """
 
     def __init__(
-        self, keep: int = 1, undo: float = 0.5, solve_words: WordSolver | None = None
+        self,
+        keep: int = 1,
+        undo: float = 0.5,
+        solve_words: WordSolver | None = None,
+        budget: int = MAX_STEPS,
     ) -> None:
         self._keep, self._undo, self._solve_words = keep, undo, solve_words
         self._alphabet = Alphabet()
         self._arrays = cache(lambda nodes: as_arrays(nodes, self._alphabet.__getitem__))
         self._distances: dict[tuple[Nodes, Nodes], int] = {}
         self._solved: dict[tuple[Nodes, Nodes, Nodes], list[Draft]] = {}
-        self._steps = 0
+        self._steps, self._budget = 0, budget
 
     def trees(self, a: Nodes, b: Nodes, c: Nodes) -> list[Draft]:
         """Drafts of one tree from three, cheapest first."""
@@ -77,15 +84,16 @@ class Merger:
             least = self._distance(a, b) + self._distance(a, c)
             drafts = []
             below = self.forests(a[1:], b[1:], c[1:])
-            for root in self._roots(a[0], b[0], c[0]):
-                for children in below:
-                    name, size = root.nodes[0]
-                    nodes = over(name, children.nodes) if size or children.nodes else root.nodes
+            for root, children in product(self._roots(a[0], b[0], c[0]), below):
+                name, size = root.nodes[0]
+                if size or not children.nodes:  # a word takes no children
+                    nodes = over(name, children.nodes) if size else root.nodes
                     drafts.append(root.then(children)._replace(nodes=nodes))
-            # Refilling alone finds moved and wrapped parts, but equal parts can be a coincidence.
-            for refilled in (refill(a, b, c), refill(a, c, b)):
-                if refilled is not None:
-                    drafts.append(Draft(least + 0.25, 0, 0, refilled))
+            if max(len(a), len(b), len(c)) <= _MOST_REFILLED:
+                # Only refilling finds moved and wrapped parts. If a part occurs more than once,
+                # though, the likeness may be chance.
+                for nodes, is_unique in filter(None, (refill(a, b, c), refill(a, c, b))):
+                    drafts.append(Draft(least + (-0.25 if is_unique else 0.25), 0, 0, nodes))
             self._solved[a, b, c] = self._cheapest(drafts)
         return self._solved[a, b, c]
 
@@ -114,7 +122,8 @@ class Merger:
             heapq.heappush(queue, (bound, -i - j - k, next(order), cell, draft, waiting is None))
 
         push((0, 0, 0), Draft(0, 0, 0, ()))
-        while queue and len(reached.get(end, ())) < self._keep:
+        limit = inf
+        while queue and queue[0][0] <= limit and len(reached.get(end, ())) < self._keep:
             *_, cell, draft, is_solved = heapq.heappop(queue)
             drafts = reached.setdefault(cell, {})
             if len(drafts) == self._keep:
@@ -124,8 +133,10 @@ class Merger:
                 for column in self.trees(rows[0][i - 1], rows[1][j - 1], rows[2][k - 1]):
                     push(cell, draft.then(column))
             elif draft.nodes not in drafts:
-                self._spend(draft)
+                self._spend(1 + len(draft.nodes) // 250)
                 drafts[draft.nodes] = draft
+                if cell == end:
+                    limit = min(limit, draft.cost + _MARGIN)
                 x, y, z = (
                     row[n] if n < len(row) else () for row, n in zip(rows, cell, strict=True)
                 )
@@ -171,6 +182,7 @@ class Merger:
         if len(a) == 1 == len(b):
             return int(a[0][0] != b[0][0])
         if (a, b) not in self._distances:
+            self._spend((len(a) + len(b)) // 500)
             self._distances[a, b] = packed_distance(
                 self._arrays(a), self._arrays(b), UNIT.costs, NO_CUTOFF, False
             )
@@ -182,51 +194,49 @@ class Merger:
             distinct.setdefault(draft.nodes, draft)
         return list(distinct.values())[: self._keep]
 
-    def _spend(self, draft: Draft) -> None:
-        self._steps += 5 + len(draft.nodes) // 50
-        if self._steps > MAX_STEPS:
+    def _spend(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > self._budget:
             raise BudgetError(
-                f"aligning the three trees takes more than {MAX_STEPS:,} steps, which is the "
+                f"aligning the three trees takes more than {self._budget:,} steps, which is the "
                 "limit; solve on the parts in which they differ"
             )
 
 
-def refill(a: Nodes, b: Nodes, c: Nodes) -> Nodes | None:
+def refill(a: Nodes, b: Nodes, c: Nodes) -> tuple[Nodes, bool] | None:
     """B with each subtree replaced that C replaces in A: `f(x) : g(x) :: f(y) : g(y)`.
 
     The replaced subtrees are the smallest that explain C and all occur in B, if any do.
+    Also returns whether each of them occurs there once.
     """
-    fillers = [(a, c)]
-    found = None
-    while True:
-        table = dict(fillers)
-        if _replaced(a, table)[0] == c:
-            result, used = _replaced(b, table)
-            if used == len(table):
-                found = result
+    levels = [[(a, c)]]
+    while len(levels) < 2 or levels[-1] != levels[-2]:
         finer = []
-        for old, new in fillers:
+        for old, new in levels[-1]:
             olds, news = split(old[1:]), split(new[1:])
             if old[0][0] == new[0][0] and len(olds) == len(news) > 0:
                 finer += [pair for pair in zip(olds, news, strict=True) if pair[0] != pair[1]]
             else:
                 finer.append((old, new))
-        if finer == fillers:
-            return found
-        fillers = finer
+        levels.append(finer)
+    for table in map(dict, reversed(levels[:-1])):
+        result, used = _replaced(b, table)
+        if len(set(used)) == len(table) and _replaced(a, table)[0] == c:
+            return result, len(used) == len(table)
+    return None
 
 
-def _replaced(tree: Nodes, table: dict[Nodes, Nodes]) -> tuple[Nodes, int]:
-    """The tree with the table's subtrees replaced, and how many of them it had."""
+def _replaced(tree: Nodes, table: dict[Nodes, Nodes]) -> tuple[Nodes, list[Nodes]]:
+    """The tree with the table's subtrees replaced, and those that it had."""
     roots = {old[0] for old in table}
-    used = set()
+    used = []
     nodes: list[Node] = []
     opened: list[tuple[int, int]] = []
     at = 0
     while at < len(tree):
         end = at + (tree[at][1] or 1)
         if tree[at] in roots and tree[at:end] in table:
-            used.add(tree[at:end])
+            used.append(tree[at:end])
             nodes += table[tree[at:end]]
             at = end
         else:
@@ -237,7 +247,7 @@ def _replaced(tree: Nodes, table: dict[Nodes, Nodes]) -> tuple[Nodes, int]:
         while opened and opened[-1][1] == at:
             start = opened.pop()[0]
             nodes[start] = nodes[start][0], len(nodes) - start
-    return tuple(nodes), len(used)
+    return tuple(nodes), used
 
 
 def kind_of(is_exact: bool, is_proportional: bool) -> Kind:

@@ -10,7 +10,7 @@ from typing import Any
 from lepage.analogy.definition import MAX_TERM
 from lepage.analogy.merging import Draft, Merger, kind_of
 from lepage.analogy.nodes import Node, Nodes, as_arrays, as_text, as_trees, nodes_of
-from lepage.analogy.solution import KINDS, Distances, Solution
+from lepage.analogy.solution import Distances, Solution
 from lepage.analogy.solver import solve
 from lepage.errors import BudgetError, LimitError, require_count
 from lepage.metric.forests import MAX_NODES, check_limits
@@ -20,7 +20,7 @@ from lepage.metric.weights import NO_CUTOFF, WeightsLike, as_weights
 _DRAFTS = 4
 _BRACKET_ANSWERS = 12
 _REPAIRS = 3_000
-_MOST_REPAIRED = 200  # nodes
+_SMALL = 200  # nodes; larger trees get no second-best drafts and no repairs
 _OPEN, _CLOSE, _WORD = range(3)
 
 
@@ -70,13 +70,19 @@ class _Equation:
         a, b, c = self._terms
         if a in (b, c):
             return [Draft(0, 0, 0, c if a == b else b)]
-        merger = Merger(keep)
+        merger = Merger(keep if len(a) + len(b) + len(c) <= 3 * _SMALL else 1)
         merge = merger.trees if self._are_single else merger.forests
         drafts = merge(a, b, c) + merge(a, c, b)
         if b == c:
             drafts.append(Draft(2 * self._wanted[1] + 1, 0, 1, a))
         if not any(draft.is_proportional for draft in drafts):
-            drafts += _by_brackets(a, b, c) + _by_brackets(a, c, b)
+            # Brackets can be cut anywhere: prefer what joins labels as the terms do.
+            known = _joints(a) | _joints(b) | _joints(c)
+            for order in (_by_brackets(a, b, c), _by_brackets(a, c, b)):
+                drafts += (
+                    Draft(len(_joints(nodes) - known) + rank / len(order), 0, 0, nodes)
+                    for rank, nodes in enumerate(order)
+                )
         return drafts
 
     def ranked(self, drafts: Iterable[Draft]) -> list[tuple[Nodes, Solution]]:
@@ -100,14 +106,14 @@ class _Equation:
             )
             rows.append((key, nodes, kind, distances))
         rows.sort(key=lambda row: row[0])
-        if rows and rows[0][2] != KINDS[2]:
-            rows = [row for row in rows if row[2] != KINDS[2]]
+        # Approximate answers only as a last resort, and then only the cheapest.
+        rows = [row for row in rows if row[2] != "approximate" or row[0][:2] == rows[0][0][:2]]
         return [(nodes, Solution(self._value(nodes), kind, six)) for _, nodes, kind, six in rows]
 
     def repaired(self, near: list[Nodes]) -> Iterator[Draft]:
         """Exact solutions one edit away from the best drafts or from a term."""
         material = sorted({(name, min(size, 1)) for term in self._terms for name, size in term})
-        seeds = [nodes for nodes in (*near, *self._terms) if len(nodes) <= _MOST_REPAIRED]
+        seeds = [nodes for nodes in (*near, *self._terms) if len(nodes) <= _SMALL]
         edited = (tree for seed in dict.fromkeys(seeds) for tree in _edits(seed, material))
         for rank, nodes in enumerate(islice(edited, _REPAIRS)):
             arrays = as_arrays(nodes, self._number)
@@ -139,7 +145,12 @@ class _Equation:
         return trees[0] if len(trees) == 1 and not any(is_list) else trees
 
 
-def _by_brackets(a: Nodes, b: Nodes, c: Nodes) -> list[Draft]:
+def _joints(nodes: Nodes) -> set[tuple[tuple[int, str], tuple[int, str]]]:
+    """The pairs of neighbours in the sequence of brackets, with all words alike."""
+    return set(pairwise((sign, "" if sign == _WORD else name) for sign, name in _brackets(nodes)))
+
+
+def _by_brackets(a: Nodes, b: Nodes, c: Nodes) -> list[Nodes]:
     """The string solver's answers on the sequences of brackets, where they are well nested."""
     terms = [list(_brackets(term)) for term in (a, b, c)]
     names = [Counter(term) for term in terms]
@@ -156,7 +167,7 @@ def _by_brackets(a: Nodes, b: Nodes, c: Nodes) -> list[Draft]:
     nested = (
         _nested(found.value) for found in answers if found.pieces and Counter(found.value) == left
     )
-    return [Draft(rank, 0, 0, nodes) for rank, nodes in enumerate(nested) if nodes is not None]
+    return [nodes for nodes in nested if nodes is not None]
 
 
 def _brackets(nodes: Nodes) -> Iterator[tuple[int, str]]:

@@ -47,7 +47,7 @@ def _texts(lines: list[str]) -> Iterator[tuple[int, str]]:
         else:
             while end < len(lines) and lines[end][:1].isspace():
                 end += 1
-        yield start + 1, "\n".join(lines[start:end]).strip()
+        yield start + 1, "\n".join(lines[start:end]).replace("\n#\n", "\n").strip()
         start = end
 
 
@@ -55,8 +55,10 @@ def _read(file: str, encoding: str) -> Iterator[tuple[int, str]]:
     """The text of each tree. A blank line is kept, as empty text, if there is a tree a line."""
     from lepage.metric.brackets import scan, write_forest
 
-    lines = ["" if line.lstrip().startswith("#") else line for line in read_lines(file, encoding)]
-    texts = list(_texts(lines))
+    lines = ["#" if line.lstrip().startswith("#") else line for line in read_lines(file, encoding)]
+    texts = [(number, text) for number, text in _texts(lines) if text != "#"]
+    while texts and not texts[-1][1]:
+        texts.pop()
     keeps_blanks = not any("\n" in text for _, text in texts)
     for number, text in texts:
         if not text.startswith("("):

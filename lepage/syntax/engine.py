@@ -31,6 +31,8 @@ Triple = tuple[int, int, int]
 
 # How many of the nearest examples to try, in turn, until some make an analogy.
 CIRCLES = (32, 128, 512, 2048)
+# The effort of aligning three terms, for loose analogies and for those whose symbols pair off.
+_STEPS_A_NODE = 2, 20
 
 
 class Analogies:
@@ -60,7 +62,7 @@ class Analogies:
         if len(examples) >= 3:
             terms = source.terms[self._examples].astype(np.int64)
             between = source.distances(terms, terms, cutoff=int(reach.max()), slack=slack)
-            marks = np.append(source.marks[terms], source.mark_of(prototype))
+            marks = source.marks(terms, prototype)
             groups = find_rectangles(self._reach, between, self._kinds, marks)
             self.groups = groups[np.lexsort((-groups[:, COUNT], groups[:, LOOSENESS]))]
 
@@ -102,19 +104,21 @@ class Analogies:
         """`support` for terms of the target side, or for new ones."""
         return self.support(self._target.distances(candidates, self.targets, slack=self._slack).T)
 
-    def constructed(self, merger: Merger, most: int) -> Iterator[tuple[int, Draft]]:
-        """Construction: the first `most` groups, each with the drafts for its equation."""
+    def constructed(
+        self, most: int, solve_words: WordSolver | None = None
+    ) -> Iterator[tuple[int, Draft]]:
+        """Construction: the first `most` groups, each with the best draft for its equation."""
+        paired = self.paired()
         for group in range(min(most, len(self.groups))):
             terms = self._target.terms[list(self.entries(group))].tolist()
             a, b, c = map(self._target.nodes, terms)
             if b == c:
                 a, c = c, a
+            budget = _STEPS_A_NODE[group < paired] * (len(a) + len(b) + len(c))
             try:
-                drafts = merger.forests(a, b, c)
-            except BudgetError:  # unrelated terms, which would give nothing of use
-                return
-            for draft in drafts:
-                yield group, draft
+                yield group, Merger(1, -0.5, solve_words, budget).forests(a, b, c)[0]
+            except BudgetError:  # terms this hard to align are unrelated, and give nothing of use
+                continue
 
     @cached_property
     def _between(self) -> Table:
@@ -122,15 +126,20 @@ class Analogies:
 
 
 def neighbours(
-    source: Side, prototype: Nodes, slack: int, without: int | None = None
+    source: Side,
+    prototype: Nodes,
+    slack: int | None,
+    without: int | None = None,
+    among: Counts | None = None,
 ) -> tuple[Counts, Table]:
     """The first entry of each term near a prototype, nearest first, and their distances."""
-    reach = source.distances([prototype], source.everything, slack=slack)[0]
+    terms = source.everything if among is None else among
+    reach = source.distances([prototype], terms, slack=slack)[0]
     if without is not None:
-        reach[source.terms[without]] = FAR
-    terms = np.flatnonzero(reach != FAR)
-    terms = terms[np.argsort(reach[terms], kind="stable")]
-    return source.first_entries[terms], reach[terms]
+        reach[terms == source.terms[without]] = FAR
+    near = np.flatnonzero(reach != FAR)
+    near = near[np.argsort(reach[near], kind="stable")]
+    return source.first_entries[terms[near]], reach[near]
 
 
 def nearest_analogies(
@@ -153,6 +162,17 @@ def nearest_analogies(
     return None
 
 
+def paired_analogies(
+    source: Side, target: Side, prototype: Nodes, without: int | None = None
+) -> Analogies | None:
+    """The analogies in which every symbol pairs off. These hold good at any distance."""
+    members = source.pairing_off(prototype, -1 if without is None else source.terms[without])
+    if len(members) < 3:
+        return None
+    examples, reach = neighbours(source, prototype, None, among=members)
+    return nearest_analogies(source, target, prototype, examples, reach, paired=True)
+
+
 class Proposal(NamedTuple):
     """A term for the target side, with its weight of evidence and the entries that it came from."""
 
@@ -170,18 +190,14 @@ def transfer(
     A prototype that is in the bank gets the bank's answer. Otherwise only analogies count whose
     symbols pair off, because in others the result would not say what the prototype says.
     """
-    if not source.knows(prototype):
-        return []
-    examples, reach = neighbours(source, prototype, slack=len(prototype) // 2 + 1)
-    if len(reach) and reach[0] == 0:
-        return counterparts(target, np.flatnonzero(source.terms == source.terms[examples[0]]))
-    useful = source.pairing_off(prototype, source.terms[examples])
-    analogies = nearest_analogies(source, target, prototype, examples[useful], reach[useful], True)
+    if len(same := source.entries_equal_to(prototype)):
+        return counterparts(target, same)
+    analogies = paired_analogies(source, target, prototype)
     if analogies is None:
         return []
     drafts = [
         (group, draft)
-        for group, draft in analogies.constructed(Merger(1, -0.5, solve_words), CIRCLES[0])
+        for group, draft in analogies.constructed(CIRCLES[0], solve_words)
         if draft.nodes and not draft.conflicts
     ]
     support, _ = analogies.support_of([draft.nodes for _, draft in drafts])

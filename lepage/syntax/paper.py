@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lepage.analogy.merging import Merger, kind_of
+from lepage.analogy.merging import kind_of
 from lepage.analogy.nodes import Nodes, as_trees, filled, of_words
 from lepage.analogy.rectangles import Counts, Table
 from lepage.analogy.solution import Kind
@@ -25,6 +25,7 @@ from lepage.syntax.engine import (
     counterparts,
     nearest_analogies,
     neighbours,
+    paired_analogies,
     transfer,
 )
 from lepage.syntax.judging import Judge
@@ -33,12 +34,16 @@ from lepage.syntax.treebank import Treebank
 
 TREE_SOURCES = ("both", "retrieve", "construct")
 
-_RETRIEVED, _CONSTRUCTED, _FINALISTS, _VARIED = 24, 8, 12, 3
+_RETRIEVED, _FINALISTS, _VARIED = 24, 12, 3
+# Construction is the slow step, and beside retrieval only the tightest triples add anything.
+_LEAST_CONSTRUCTED, _MOST_CONSTRUCTED = 2, 16
 # Rounded from logistic regressions on training trees. Both weigh, in order, the four parts of
-# `Fit`, the log share of triples that a tree solves, and that of close sentences which have it.
-_RANKING = np.array([0.65, -0.6, 0.55, 0.6, 0.25, 0.35, 0.0])
-_TRUST = np.array([0.48, 0.0, 0.19, 0.26, 0.18, 0.11, 0.0])
-_TRUST_BASE, _TRUST_IN_SHARE, _TRUST_A_WORD = 3.4, 2.4, 0.23
+# `Fit`, the log share of triples that a tree solves, that of close sentences which have it, and
+# whether it solves an analogy in which all the words pair off. That last is set high enough to
+# overrule the habits of a tiny bank; on large ones it changes next to nothing.
+_RANKING = np.array([0.67, -0.61, 0.56, 0.59, 0.21, 0.33, 6.0])
+_TRUST = np.array([0.49, -0.16, 0.23, 0.23, 0.16, 0.08, 0.9])
+_TRUST_BASE, _TRUST_IN_SHARE, _TRUST_A_WORD = 3.7, 2.4, -0.2
 
 
 @dataclass(frozen=True)
@@ -91,13 +96,7 @@ class Analyser:
         examples, reach = neighbours(self.sentences, prototype, slack=1, without=without)
         if len(reach) and reach[0] == 0:
             return self._from_bank(words, examples[0], tags)
-        longer = np.maximum(self.sentences.lengths[self.sentences.terms[examples]], len(words))
-        # The paper's limit first. Its own figure needs the half to be rounded up.
-        for close in (2 * reach <= longer, reach < longer):
-            circle = examples[close], reach[close]
-            analogies = nearest_analogies(self.sentences, self.shapes, prototype, *circle)
-            if analogies is None:
-                continue
+        for analogies, circle in self._analogies(prototype, examples, reach, without):
             with nullcontext() if without is None else self._judge.without(without):
                 found = self._solutions(words, analogies, trees, without)
                 if tags is not None:
@@ -107,6 +106,20 @@ class Analyser:
                 if found:
                     return self._ranked(words, analogies, found, *circle)
         return []
+
+    def _analogies(
+        self, prototype: Nodes, examples: Counts, reach: Table, without: int | None
+    ) -> Iterator[tuple[Analogies, tuple[Counts, Table]]]:
+        """Ever looser analogies, each with the sentences that count as close."""
+        sides = self.sentences, self.shapes
+        if paired := paired_analogies(*sides, prototype, without):
+            yield paired, (examples, reach)
+        longer = np.maximum(self.sentences.lengths[self.sentences.terms[examples]], len(prototype))
+        # The paper's limit of half the length, then that half rounded up.
+        for close in (2 * reach <= longer, reach < longer):
+            circle = examples[close], reach[close]
+            if found := nearest_analogies(*sides, prototype, *circle):
+                yield found, circle
 
     def _from_bank(
         self, words: Sequence[str], example: int, tags: Sequence[str] | None
@@ -126,7 +139,9 @@ class Analyser:
         """The shapes with a place for each word that the analogies lead to."""
         found: dict[Nodes, _Origin] = {}
         if trees != "retrieve":
-            for group, draft in analogies.constructed(Merger(2, -0.5), _CONSTRUCTED):
+            wanted = len(analogies) if trees == "construct" else analogies.paired()
+            most = min(max(wanted, _LEAST_CONSTRUCTED), _MOST_CONSTRUCTED)
+            for group, draft in analogies.constructed(most):
                 if sum(size < 2 for _, size in draft.nodes) == len(words):
                     found.setdefault(draft.nodes, _Origin(group, draft.is_proportional))
         if trees != "construct":
@@ -181,10 +196,10 @@ class Analyser:
         shapes = list(found)
         support, first = analogies.support_of(shapes)
         closeness: Counter[Nodes] = Counter()
-        weights = (0.25 ** (reach[:128] - reach[0])).tolist()
+        weights = (0.25 ** (reach[:128] - reach[:1])).tolist()
         for term, weight in zip(self.shapes.terms[examples[:128]].tolist(), weights, strict=True):
             closeness[self.shapes.nodes(term)] += weight
-        triples, paired, mass = len(analogies), analogies.paired(), sum(weights)
+        triples, paired, mass = len(analogies), analogies.paired(), sum(weights) or 1
         features = np.array(
             [
                 (

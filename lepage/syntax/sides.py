@@ -10,17 +10,16 @@ from itertools import chain, pairwise
 import numpy as np
 
 from lepage.analogy.nodes import Nodes, nodes_of
+from lepage.analogy.pairing import Pairing
 from lepage.analogy.rectangles import FAR, Counts, Table
 from lepage.compiled import lean
-from lepage.metric.forests import Flags, Forest, intern
+from lepage.metric.forests import Forest, intern
 from lepage.metric.selkow import selkow_distance, selkow_scratch
 from lepage.metric.strings import Masks, Row, unit_distance
 from lepage.metric.symbols import starts_of
 from lepage.metric.trees import PackedTrees
 from lepage.metric.weights import NO_CUTOFF, UNIT, Costs
 from lepage.syntax.treebank import Treebank
-
-_MOST_FIRSTS = 128
 
 
 @lean
@@ -105,9 +104,6 @@ class Side:
     def _nodes(self, term: int) -> Nodes:
         return nodes_of(self.forest, self.forest.starts[term], self.forest.starts[term + 1])
 
-    def knows(self, term: Nodes) -> bool:
-        return all(name in self._numbers for name, _ in term)
-
     def entries_equal_to(self, term: Nodes) -> Counts:
         near = np.flatnonzero(self.distances([term], self.everything, cutoff=0)[0] == 0)
         equal = [number for number in near.tolist() if self.nodes(number) == term]
@@ -140,50 +136,33 @@ class Side:
             longest = max([self._longest, *map(len, rows)])
         out = np.empty((len(numbers), len(columns)), np.int32)
         masks = np.zeros(len(self._numbers) + 1 if self._is_flat else 0, np.uint64)
-        work = UNIT.costs, masks, selkow_scratch(longest), out
-        limit = (
-            (cutoff, False, rows is columns) if slack is None else (slack, True, rows is columns)
-        )
-        _fill(down, numbers, self.packed, columns, *limit, *work)
+        limit, scratch = cutoff if slack is None else slack, selkow_scratch(longest)
+        terms = down, numbers, self.packed, columns
+        _fill(*terms, limit, slack is not None, rows is columns, UNIT.costs, masks, scratch, out)
         return out
 
-    @cached_property
-    def marks(self) -> Counts:
-        """For each term, the exclusive or of a random number for each of its nodes' names.
+    def marks(self, terms: Counts, other: Nodes) -> Counts:
+        """The marks of some terms and then of another, which cancel where symbols pair off."""
+        mark = self._pairing.mark_of(self.pack([other]).labels)
+        return np.append(self._pairing.marks[terms], mark)
 
-        The marks of four terms cancel when every symbol is in them an even number of times.
-        """
-        each = np.append(0, self._symbol_marks[self.packed.labels])
-        before: Counts = np.asarray(np.bitwise_xor.accumulate(each), np.int64)
-        return before[self.packed.starts[1:]] ^ before[self.packed.starts[:-1]]
-
-    def pairing_off(self, term: Nodes, others: Table) -> Flags:
-        """Which of the others are in a triple whose marks cancel the term's.
-
-        Some member of such a triple has each symbol that is in the term an odd number of times.
-        The rarest of those narrows the first member, and two members fix the third's mark.
-        """
-        symbols, times = np.unique(self.pack([term]).labels, return_counts=True)
-        firsts = np.arange(len(others))
-        if len(odd := symbols[times % 2 == 1]):
-            places = np.flatnonzero(self.packed.labels == odd[self._frequencies[odd].argmin()])
-            firsts = firsts[np.isin(others, self.packed.starts.searchsorted(places, "right") - 1)]
-        marks, firsts = self.marks[others], firsts[:_MOST_FIRSTS]
-        fits = np.isin(np.bitwise_xor.outer(marks[firsts] ^ self.mark_of(term), marks), marks)
-        chosen: Flags = np.asarray(fits.any(axis=0))
-        chosen[firsts[fits.any(axis=1)]] = True
-        return chosen
+    def pairing_off(self, term: Nodes, without: int = -1) -> Counts:
+        """The terms of the triples whose symbols pair off with this one's, tried nearest first."""
+        if not all(name in self._numbers for name, _ in term):
+            return self.everything[:0]
+        symbols = self.pack([term]).labels
+        firsts = self._pairing.firsts(symbols)
+        firsts = firsts[firsts != without]
+        if not len(firsts):
+            return self.everything[:0]
+        reach = self.distances([term], firsts)[0]
+        order = np.argsort(reach, kind="stable")
+        members = self._pairing.members(symbols, firsts[order[reach[order] > 0]])
+        return np.compress(members != without, members)
 
     @cached_property
-    def _frequencies(self) -> Counts:
-        return np.bincount(self.packed.labels, minlength=len(self._numbers) + 1)
-
-    def mark_of(self, term: Nodes) -> int:
-        return int(np.bitwise_xor.reduce(self._symbol_marks[self.pack([term]).labels]))
-
-    @cached_property
-    def _symbol_marks(self) -> Counts:
-        return np.random.default_rng(0).integers(0, 2**63, len(self._numbers) + 1)
+    def _pairing(self) -> Pairing:
+        return Pairing.of(self.packed.labels, self.packed.starts, len(self._numbers) + 1)
 
 
 def sentence_side(bank: Treebank, fold: bool = False) -> Side:

@@ -18,7 +18,7 @@ Floats = NDArray[np.float64]
 
 _OUTCOMES_A_PART = 32
 _COMMON = 0.015
-_ROUNDS, _STEP = 8, 0.08
+_ROUNDS, _LEAST_STEPS, _STEP = 8, 500, 0.08
 
 
 class _Ballots(NamedTuple):
@@ -112,8 +112,9 @@ class Votes:
         self._ballots = _Ballots(starts, (pairs % width).astype(np.int32), np.zeros(len(pairs)))
 
         random = np.random.default_rng(0)
-        squares, shares = np.full(len(names), 1e-2), np.empty(width)
-        for _ in range(_ROUNDS if width > 1 else 0):
+        # With few examples, gentle first steps and more rounds keep their order from mattering.
+        squares, shares = np.full(len(names), 10 / len(examples)), np.empty(width)
+        for _ in range(max(_ROUNDS, _LEAST_STEPS // len(examples)) if width > 1 else 0):
             order = random.permutation(len(examples))
             _weigh(self._ballots, self._parts, self._starts, self._answers, order, squares, shares)
 
