@@ -5,6 +5,7 @@ import logging
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
+from unicodedata import normalize
 
 from lepage.errors import InputError
 from lepage.files import PathLike, name_of, read_lines
@@ -79,14 +80,18 @@ def split_cells(line: str, delimiter: str) -> list[str]:
             # Between tabs, a quotation mark that does not wrap a whole cell is text.
             if delimiter != "\t":
                 return []
-    return [cell.strip() for cell in cells]
+    return [*map(str.strip, cells)]
 
 
 def _terms_in(line: str) -> list[str]:
     """Three or more terms, or none for a row of empty cells."""
-    if not line.strip().strip(" \t,;"):
+    trimmed = line.strip()
+    if not trimmed.strip(" \t,;"):
         return []
-    if "\t" not in line.strip() and (terms := split_proportion(line)):
+    if "\t" in trimmed:
+        if len(cells := split_cells(line, "\t")) >= 3:
+            return cells
+    elif terms := split_proportion(line):
         # A sheet with one column quotes a line that holds a comma.
         if line[0] == line[-1] == '"' and len(cells := split_cells(line, ",")) == 1:
             return split_proportion(cells[0]) or terms
@@ -134,6 +139,7 @@ def read_equations(
     started = told = False
     columns = None
     for number, line in enumerate(read_lines(path, encoding), 1):
+        line = normalize("NFC", line)
         if "#" in line:
             if line.lstrip(" ").startswith("#"):
                 continue

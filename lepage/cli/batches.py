@@ -2,7 +2,9 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 from lepage.analogy.batch import CHUNK, answer_chunk, chunks_of
@@ -11,18 +13,18 @@ from lepage.analogy.solver import unknown_last
 from lepage.cli.output import (
     BAD_INPUT,
     NO_ANSWER,
+    json_line,
     notice,
     on_terminal,
-    print_json,
     print_rows,
     progress,
+    tab_line,
 )
 from lepage.cli.terms import read_terms
 from lepage.compiled import in_threads
 from lepage.display.rectangles import shown
 from lepage.errors import LepageError
 from lepage.files import name_of
-from lepage.metric.symbols import nfc
 
 Line = tuple[int, Equation | LepageError]
 Row = tuple[str, str, str, str, str]
@@ -45,13 +47,19 @@ def _solve_lines(
     triples = [read_terms(triple, words) for triple in texts] if words else texts
     values, kinds, errors = answer_chunk(triples, labelled=True, **options)
     rows: list[Row] = [
-        (*map(nfc, triple), "" if value is None else shown(value), kind or "none")
+        (*triple, "" if value is None else shown(value), kind or "none")
         for triple, value, kind in zip(texts, values, kinds, strict=True)
     ]
     failures = errors | failures
     for place in failures:
         rows[place] = (*texts[place], "", "error")
     return rows, [(lines[place][0], failures[place]) for place in sorted(failures)]
+
+
+def _json_line(row: Row) -> str:
+    a, b, c, answer, kind = row
+    value = None if kind in ("none", "error") else answer
+    return json_line({"a": a, "b": b, "c": c, "answer": value, "kind": kind})
 
 
 def solve_file(
@@ -62,22 +70,20 @@ def solve_file(
     chunks = chunks_of(read_equations(path, encoding, words), 1 if typed else CHUNK)
     tally: Counter[str] = Counter()
 
-    def solved() -> Iterator[Row]:
+    def solved() -> Iterator[list[Row]]:
         for rows, failures in in_threads(
             lambda lines: _solve_lines(lines, words, **options), chunks, 1 if typed else workers
         ):
             for number, error in failures:
                 notice(f"{name_of(path)}, line {number}: {error}")
-            tally.update(row[4] for row in rows)
-            yield from rows
+            tally.update(map(itemgetter(4), rows))
+            yield rows
 
-    rows: Iterable[Row] = solved() if on_terminal() else progress(solved(), "equations")
-    if as_json:
-        for row in rows:
-            value = None if row[4] in ("none", "error") else row[3]
-            print_json({"a": row[0], "b": row[1], "c": row[2], "answer": value, "kind": row[4]})
+    if on_terminal() and not (as_json or typed):
+        print_rows(_COLUMNS, chain.from_iterable(solved()))
     else:
-        print_rows(_COLUMNS, rows, table=not typed)
+        for rows in solved() if on_terminal() else progress(solved(), f"× {CHUNK} lines"):
+            print("\n".join(map(_json_line if as_json else tab_line, rows)), flush=True)
     if not tally:
         notice(f"{name_of(path)} holds no equation")
     elif tally["none"]:

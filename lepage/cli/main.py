@@ -1,5 +1,6 @@
 """The entry point: finds a command, and turns errors into messages and exit statuses."""
 
+import gc
 import io
 import logging
 import signal
@@ -75,6 +76,8 @@ def run() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     if hasattr(signal, "SIGPIPE"):
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    # Imports and batches make many objects and few cycles.
+    gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     main(prog_name="lepage")

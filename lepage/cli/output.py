@@ -26,9 +26,13 @@ def notice(message: str) -> None:
     click.echo(f"lepage: {message}", err=True)
 
 
+def json_line(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
 def print_json(value: object) -> None:
     """One value on one line. A batch prints one for each input."""
-    print(json.dumps(value, ensure_ascii=False))
+    print(json_line(value))
 
 
 def tab_line(cells: Sequence[object]) -> str:
@@ -39,10 +43,10 @@ def tab_line(cells: Sequence[object]) -> str:
     return "\t".join(str(cell).translate(_BREAKS) for cell in cells)
 
 
-def print_rows(header: Sequence[str], rows: Iterable[Sequence[object]], table: bool = True) -> None:
+def print_rows(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """A table on a terminal. Elsewhere, or for very many rows, tab-separated lines."""
     rows = iter(rows)
-    if table and on_terminal():
+    if on_terminal():
         first = list(islice(rows, _LONGEST_TABLE + 1))
         if len(first) <= _LONGEST_TABLE:
             _print_table(header, first)

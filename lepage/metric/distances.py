@@ -6,7 +6,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from lepage.errors import InputError, LimitError
-from lepage.metric.matrix import Matrix, cost_matrix
+from lepage.metric.lanes import Matrix
+from lepage.metric.matrix import cost_matrix
 from lepage.metric.strings import DELETE, INSERT, edit_moves, unit_distance, weighted_distance
 from lepage.metric.symbols import Packed, starts_of
 from lepage.metric.terms import Term, are_trees, as_list, as_sequence, code_points

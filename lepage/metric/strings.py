@@ -25,12 +25,19 @@ def myers_step(
     bit i of `equal` that symbol i matches. `rise_in` and `fall_in` are the change along the row
     above the column. Returns the new `up` and `down`, then the rises and falls along each row.
     """
-    equal |= fall_in
-    same = (((equal & up) + up) ^ up) | equal | down
-    rise = down | ~(same | up)
-    fall = up & same
-    shifted = (rise + rise) | rise_in
-    return (fall + fall) | fall_in | ~(same | shifted), shifted & same, rise, fall
+    # Numba widens each result to 64 bits. Narrowing it at once keeps vector lanes narrow.
+    lane = type(up)
+    equal = lane(equal | fall_in)
+    same = lane(lane(lane(lane(equal & up) + up) ^ up) | lane(equal | down))
+    rise = lane(down | lane(~lane(same | up)))
+    fall = lane(up & same)
+    shifted = lane(lane(rise + rise) | rise_in)
+    return (
+        lane(lane(fall + fall) | fall_in) | lane(~lane(same | shifted)),
+        shifted & same,
+        rise,
+        fall,
+    )
 
 
 @lean
