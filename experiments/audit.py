@@ -22,8 +22,9 @@ from lepage.syntax.chart.examples import Example
 from lepage.syntax.disputes import Dispute, Place, Precedents, labels_of, with_labels
 from lepage.syntax.suspicion import Case, cross_examine
 
-FIRST = 50
-REPORT_SEED, FIT_SEED = 0, 1
+FIRST, MANY = 50, 200
+REPORT_SEEDS, FIT_SEED = (2, 3, 4), 1
+CONFLICT_WORTH = 0.22
 
 
 def finds_error(clean: Sequence[Example], case: Case) -> bool:
@@ -71,51 +72,55 @@ def identical_strings(trees: Sequence[Example]) -> list[Case]:
 
 
 def report(names: Sequence[str]) -> None:
+    """Each figure pools three plantings."""
     rows, kinds = [], []
     for name in names:
         clean = examples(name, "train")
-        trees, planted = corrupt(clean, 0.02, REPORT_SEED)
-        start = time.perf_counter()
-        precedents = Precedents(trees)
-        ours = worst_cases((c for f in cross_examine(trees, precedents) for c in f), precedents)
-        seconds = time.perf_counter() - start
-        for method, cases in (("audit", ours), ("identical strings", identical_strings(trees))):
-            tests = np.array(
-                [
-                    (finds_error(clean, c), *(outnumbered(precedents, c, k) for k in (1, 0)))
+        firsts: dict[str, list[list[bool]]] = defaultdict(list)
+        found: dict[str, Counter[str]] = defaultdict(Counter)
+        total, mended, seconds = Counter[str](), 0, []
+        for seed in REPORT_SEEDS:
+            trees, planted = corrupt(clean, 0.02, seed)
+            total.update(planted.values())
+            start = time.perf_counter()
+            precedents = Precedents(trees)
+            ours = worst_cases((c for f in cross_examine(trees, precedents) for c in f), precedents)
+            seconds.append(time.perf_counter() - start)
+            for method, cases in (("audit", ours), ("identical strings", identical_strings(trees))):
+                firsts[method] += [
+                    [finds_error(clean, c), *(outnumbered(precedents, c, k) for k in (1, 0))]
                     for c in cases[:FIRST]
                 ]
-            )
-            shares = [f"{share:.0%}" for share in np.logical_or.accumulate(tests, 1).mean(0)]
-            found = sum(finds_error(clean, case) for case in cases[: 4 * FIRST])
-            rows.append([name, method, *shares, f"{found} of {len(planted)}"])
-        hits = [case for case in ours[: 4 * FIRST] if finds_error(clean, case)]
-        mended = sum(case.dispute.proposed == clean[case.tree] for case in hits)
-        by_kind = Counter(planted[case.tree] for case in hits)
-        cells = [f"{by_kind[k]} of {n}" for k, n in Counter(planted.values()).items()]
-        kinds.append([name, *cells, f"{mended} of {len(hits)}", f"{seconds:.0f} s"])
+                found[method].update(planted[c.tree] for c in cases[:MANY] if finds_error(clean, c))
+            mended += sum(case.dispute.proposed == clean[case.tree] for case in ours[:MANY])
+        for method, tests in firsts.items():
+            shares = [
+                *np.logical_or.accumulate(tests, 1).mean(0),
+                found[method].total() / total.total(),
+            ]
+            rows.append([name, method, *(f"{share:.0%}" for share in shares)])
+        shares = [found["audit"][kind] / count for kind, count in total.items()]
+        shares.append(mended / found["audit"].total())
+        kinds.append([name, *(f"{share:.0%}" for share in shares), f"{min(seconds):.0f} s"])
     header = ["planted", "or a conflict in context", "or a conflict on the words"]
-    print_table(["bank", "method", *header, f"planted, in the first {4 * FIRST}"], rows)
-    print_table(["bank", *dict.fromkeys(planted.values()), "mended exactly", "time"], kinds)
+    print_table(["bank", "method", *header, f"errors found in {MANY} reports"], rows)
+    print_table(["bank", *total, "mended exactly", "time"], kinds)
 
 
 def fit() -> None:
-    """Tell planted errors from other disputes. A shown conflict is often a real error, so only a
-    quarter of those count against the audit."""
+    """Tell planted errors from other disputes.
+
+    A shown conflict is often a real error of the bank, so it counts as a part of one.
+    """
     measures, truth = [], []
     for name in BANKS:
         clean = examples(name, "train")
         trees, _ = corrupt(clean, 0.06, FIT_SEED)
         precedents = Precedents(trees)
-        for number, case in enumerate(c for f in cross_examine(trees, precedents) for c in f):
-            is_error = finds_error(clean, case)
-            if (
-                is_error
-                or number % 4 == 0
-                or not any(outnumbered(precedents, case, k) for k in (0, 1))
-            ):
-                measures.append(case.measures)
-                truth.append(is_error)
+        for case in (case for fold in cross_examine(trees, precedents) for case in fold):
+            is_shown = any(outnumbered(precedents, case, context) for context in (0, 1))
+            measures.append(case.measures)
+            truth.append(max(finds_error(clean, case), CONFLICT_WORTH * is_shown))
     print(fit_curve(np.array(measures), truth, np.zeros(len(measures[0]))).round(2).tolist())
 
 

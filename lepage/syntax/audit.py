@@ -97,7 +97,7 @@ def _suspect(bank: Treebank, precedents: Precedents, supporter: Supporter, case:
 
 
 def worst_cases(cases: Iterable[Case], precedents: Precedents) -> list[Case]:
-    """Each tree's most suspect case, worst first, if it is suspect at all or has a plain conflict."""
+    """Each tree's most suspect case, worst first, if it is suspect at all or contradicted."""
     worst: dict[int, Case] = {}
     for case in sorted(cases, key=lambda case: (-case.suspicion, case.tree)):
         if case.tree not in worst and (

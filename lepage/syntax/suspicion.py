@@ -25,10 +25,14 @@ _MOST_RIVALS = 3
 # From `python -m experiments.audit --fit`, in the order of `_measures`.
 _WEIGHTS = np.concatenate(
     [
-        [-1.62, 0.05, 0.2, -0.91, -0.4, -0.76],
-        [-0.58, -0.03, 0.11, 0.4, -0.36, -0.15, 0.15, -0.02, -0.89, -0.21, 0.24, -0.66],
-        [0.09, 0.25, 0.34, 0.53, 0.32, 0.22],
-        [-0.26, 0.11, -0.62, 1.03],
+        [-1.39, 0.02, 0.2, -1.23, -0.32, -0.67, -0.6, -0.07],
+        [0.14, 0.33, -0.36, -0.18, 0.23, 0.14, -0.23, -0.07],
+        [0.02, -0.4, 0.02, 0.24, 0.4, 0.3, 0.29, 0.15],
+        [-0.1, 0.08, 0.28, 0.21, -0.08, 1.48, 1.73, 0.05],
+        [-0.23, -0.08, -0.07, 0.9, 0.18, 0.2, -0.23, 0.11],
+        [-0.16, -0.01, -0.23, 0.31, -0.31, -0.1, -0.23, -0.07],
+        [0.02, -0.4, 0.15, 0.27, 0.4, -0.11, -0.24, 0.07],
+        [0.15, 0.1, -0.04, -0.02, -0.09, 0.64, 0.11, 0.3],
     ]
 )
 
@@ -42,7 +46,7 @@ class Case(NamedTuple):
 
     @property
     def suspicion(self) -> float:
-        """From 0 to 1: how like a planted error the dispute looks."""
+        """From 0 to 1: how much the dispute looks like an error in the tree."""
         return float(curve(np.array(self.measures), _WEIGHTS))
 
 
@@ -62,9 +66,14 @@ def _measures(
         lost, gained, _ = changes.get(kind, unchanged)
         measures += [kind in changes, log(1 + lost), log(1 + gained), kind in changes and not lost]
     measures += [asinh(changes.get(kind, unchanged).odds / 3) for kind in PARTS]
-    for context in (0, 1):
-        measures += [log(1 + len(side)) for side in precedents.same_words(index, dispute, context)]
-    return measures
+    given, proposed, given_here, proposed_here = counts = [
+        len(side) for context in (0, 1) for side in precedents.same_words(index, dispute, context)
+    ]
+    measures += [log(1 + count) for count in counts]
+    measures += [log(1 + proposed) * (not given), proposed >= 3 and not given]
+    measures += [proposed_here > given_here, proposed > 0]
+    # Disputes that change a tag behave differently, so every measure has a second weight for them.
+    return measures + [measure * ("word" in changes) for measure in measures]
 
 
 def fold_count(trees: int) -> int:

@@ -91,11 +91,13 @@ def _write(path: Path, model: Model) -> None:
 def _trim(newest: Path) -> None:
     with suppress(OSError):  # Another process may be trimming too.
         room = MOST_BYTES
-        for path in sorted(newest.parent.glob("*.npz"), key=lambda p: -p.stat().st_mtime):
+        for path in sorted(
+            newest.parent.glob("?" * len(newest.stem) + ".npz"), key=lambda p: -p.stat().st_mtime
+        ):
             room -= path.stat().st_size
             if room < 0 and path != newest:
                 path.unlink()
-        for path in newest.parent.glob(".*.part"):
+        for path in newest.parent.glob(".*.npz.*.part"):
             if path.stat().st_mtime < time.time() - _ABANDONED:
                 path.unlink()
 

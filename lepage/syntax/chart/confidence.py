@@ -10,8 +10,8 @@ from lepage.syntax.chart.decoding import Candidate
 from lepage.syntax.chart.examples import Example
 from lepage.syntax.chart.tables import Doubles
 
-UNCALIBRATED = np.array([[0.0, 0.7, 0.0], [0.0, 1.0, -0.5]])
-"""The weights for brackets and for trees that a bank too small to spare sentences keeps."""
+UNCALIBRATED = np.array([[0.0, 0.7, -0.1], [0.0, 0.9, -0.2]])
+"""The weights for brackets and for trees that fitting starts from, typical of large banks."""
 
 _STIFFNESS = 2.0
 _LEAST_SLOPE = 0.05
@@ -30,7 +30,7 @@ def curve(terms: Doubles, weights: Doubles) -> Doubles:
     return np.exp(-np.logaddexp(0, -terms @ weights))
 
 
-def fit_curve(terms: Doubles, right: Sequence[bool], start: Doubles) -> Doubles:
+def fit_curve(terms: Doubles, right: Sequence[float], start: Doubles) -> Doubles:
     """Logistic regression, pulled towards ``start``, by Newton steps of bounded length."""
     weights = start.copy()
     for _ in range(40):

@@ -45,14 +45,19 @@ _TAG_RATE, _SPAN_RATE = 0.2, 0.07
 _EMPTY_SPANS_A_WORD = 5
 """How many spans without a bracket a pass samples."""
 
-_BLOCK, _LONGEST_HELD, _SMALLEST_SPLIT = 5, 60, 50
+_VIEW_BUDGET = 240_000
+_BLOCK, _LONGEST_HELD, _SMALLEST_SPLIT = 5, 60, 100
+_SMALL_BANK_FOLDS = 5
 
 
 class Recipe(NamedTuple):
-    """How much of each ingredient a model gets. The audit and the ablations vary it."""
+    """How much of each ingredient a model gets. The audit and the ablations vary it.
+
+    By default a cut gets 3 views, or up to 6 if the bank is small enough to learn them as fast.
+    """
 
     cuts: int = 2
-    views: int = 3
+    views: int | None = None
     rounds: int = 16
     depth: int | None = 5
     tag_cues: Ints = TAG_CUES
@@ -63,7 +68,7 @@ class Recipe(NamedTuple):
 
 def _split(examples: Sequence[Example], most: int) -> tuple[list[Example], list[Example]]:
     """Kept and held-out trees. Neighbours share a topic, so they are held out in blocks."""
-    blocks = min(most, len(examples) // 10) // _BLOCK if len(examples) >= _SMALLEST_SPLIT else 0
+    blocks = min(most, len(examples) // 7) // _BLOCK if len(examples) >= _SMALLEST_SPLIT else 0
     firsts = np.linspace(0, len(examples), blocks, endpoint=False).astype(int).tolist()
     held = {first + place for first in firsts for place in range(_BLOCK)}
     kept = [example for number, example in enumerate(examples) if number not in held]
@@ -151,7 +156,8 @@ class _Learner:
             count_steps(s, chart) for (s, _), chart in zip(self.charts, charts, strict=True)
         ]
         jobs: dict[object, Callable[[], Any]] = {"spans": partial(self._teach_spans, trees)}
-        seeds = range(self.recipe.views)
+        affordable = min(max(_VIEW_BUDGET // int(self.bounds[-1]), 3), 6)
+        seeds = range(affordable if self.recipe.views is None else self.recipe.views)
         for cut, both in enumerate(zip(grammars, charts, strict=True)):
             jobs |= {(cut, seed): partial(self._induce, cut, seed, *both) for seed in seeds}
             if self.recipe.depth is not None:
@@ -168,6 +174,19 @@ class _Learner:
         return Model(self.names, self.habits, self.lexicon, *voters, cuts, UNCALIBRATED)
 
 
+def _trials(
+    model: Model, kept: Sequence[Example], held: Sequence[Example], workers: int | None
+) -> list[tuple[Example, list[Candidate]]]:
+    """The model's best guesses at the held-out sentences that it has not seen."""
+
+    def trial(gold: Example) -> tuple[Example, list[Candidate]]:
+        return gold, Pool(model.names, weigh(model, gold.words)).best(gold.words, 3)
+
+    seen = {example.words for example in kept}
+    unseen = [e for e in held if e.words not in seen and len(e.words) <= _LONGEST_HELD]
+    return list(in_threads(trial, unseen, workers))
+
+
 def learn(
     examples: Sequence[Example], recipe: Recipe | None = None, workers: int | None = None
 ) -> Model:
@@ -176,13 +195,12 @@ def learn(
     kept, held = _split(examples, recipe.held_out)
     learner = _Learner(kept + held, len(kept), recipe)
     model = learner.model(len(kept), workers)
-    if not held:
-        return model
-
-    def trial(gold: Example) -> tuple[Example, list[Candidate]]:
-        return gold, Pool(model.names, weigh(model, gold.words)).best(gold.words, 3)
-
-    seen = {example.words for example in kept}
-    unseen = [e for e in held if e.words not in seen and len(e.words) <= _LONGEST_HELD]
-    calibration = calibrate(list(in_threads(trial, unseen, workers)))
-    return learner.model(len(examples), workers)._replace(calibration=calibration)
+    trials = _trials(model, kept, held, workers)
+    if held:
+        model = learner.model(len(examples), workers)
+    elif recipe.held_out and len(examples) > 1:  # Too few to spare, but cheap to learn again.
+        for fold in range(min(len(examples), _SMALL_BANK_FOLDS)):
+            rest = [e for number, e in enumerate(examples) if number % _SMALL_BANK_FOLDS != fold]
+            other = learn(rest, recipe._replace(held_out=0, views=2), workers)
+            trials += _trials(other, rest, examples[fold::_SMALL_BANK_FOLDS], workers)
+    return model._replace(calibration=calibrate(trials))

@@ -15,8 +15,9 @@ from lepage.syntax.chart.steps import BASE, FIRST_TAG, KIND, PARENT, STEP, Chart
 from lepage.syntax.chart.tables import Doubles, Ints, Keys
 from lepage.syntax.chart.words import COLUMNS, Habits, add_habits, entry_keys, find_entries, spell
 
-_TAG_WEIGHT, _PRIOR_WEIGHT, _SPAN_WEIGHT = 1.3, 1.0, 0.2
+_TAG_WEIGHT, _PRIOR_WEIGHT, _SPAN_WEIGHT = 1.5, 1.15, 0.2
 _LEAST_TAG, _MOST_TAGS, _LEAST_SPAN = 1e-3, 10, 1e-3
+_LEAST_ITEM = 1e-4
 _SECOND_LOOK = 60
 """The longest sentence that is searched again without pruning spans, if it has no tree."""
 
@@ -51,7 +52,7 @@ class Weighing(NamedTuple):
 
 
 def _leaves(
-    model: Model, atoms: Keys, places: Ints, tags: Sequence[str | None]
+    model: Model, atoms: Keys, places: Ints, tags: Sequence[str | None], least: float
 ) -> tuple[Ints, Doubles]:
     """The likely (tag, start, end) for each word, with its odds. Writes the best tags in atoms."""
     chances = vote(model.tagger, atoms, np.column_stack([places, places + 1])).astype(np.float64)
@@ -61,14 +62,14 @@ def _leaves(
     ranked = np.argsort(-chances, axis=1, kind="stable")[:, :_MOST_TAGS]
     atoms[places, COLUMNS["tag"]] = ranked[:, 0] + 1
     chances = np.take_along_axis(chances, ranked, axis=1)
-    starts, ranks = np.nonzero(chances > _LEAST_TAG * chances[:, :1])
+    starts, ranks = np.nonzero(chances > least * chances[:, :1])
     symbols = ranked[starts, ranks] + FIRST_TAG
     priors = model.cuts[0].grammar.symbol_counts[symbols]
     odds = chances[starts, ranks] ** _TAG_WEIGHT / priors**_PRIOR_WEIGHT
     return np.column_stack([symbols, starts, starts + 1]).astype(np.int32), odds
 
 
-def _span_odds(model: Model, atoms: Keys, places: Ints) -> tuple[Doubles, Doubles]:
+def _span_odds(model: Model, atoms: Keys, places: Ints, least: float) -> tuple[Doubles, Doubles]:
     """How far the cues favour each kind over no bracket; and that again, 0 on hopeless spans."""
     starts, ends = np.triu_indices(len(places) + 1, 1)
     spans = (np.column_stack([starts, ends]) + places[0]).astype(np.int32)
@@ -76,28 +77,31 @@ def _span_odds(model: Model, atoms: Keys, places: Ints) -> tuple[Doubles, Double
     odds = np.ones((len(places) + 1, len(places) + 1, chances.shape[1]))
     odds[starts, ends] = (chances / chances[:, :1]) ** np.float32(_SPAN_WEIGHT)
     pruned = odds.copy()
-    hopeless = (chances[:, 0] > 1 - _LEAST_SPAN) & (ends - starts < len(places))
+    hopeless = (chances[:, 0] > 1 - least) & (ends - starts < len(places))
     pruned[starts[hopeless], ends[hopeless], 1:] = 0
     return odds, pruned
 
 
-def weigh(model: Model, words: Sequence[str], tags: Sequence[str | None] = ()) -> list[Weighing]:
+def weigh(
+    model: Model, words: Sequence[str], tags: Sequence[str | None] = (), care: float = 1.0
+) -> list[Weighing]:
     """Search for the sentence's trees under each cut, and let every voter weigh them.
 
-    A tag that is None or that the bank lacks is left for the parser to choose.
+    A tag that is None or that the bank lacks is left for the parser to choose. Every threshold
+    for pruning is divided by ``care``.
     """
     atoms, places = spell([words])
     add_habits(model.habits, atoms, places)
-    leaves, leaf_odds = _leaves(model, atoms, places, tags)
-    odds, pruned = _span_odds(model, atoms, places)
+    leaves, leaf_odds = _leaves(model, atoms, places, tags, _LEAST_TAG / care)
+    odds, pruned = _span_odds(model, atoms, places, _LEAST_SPAN / care)
     keys = entry_keys(atoms[places[leaves[:, 1]]], leaves[:, 0])
     attempts = [(pruned, False), (odds, False), (odds, True)]
     if len(words) > _SECOND_LOOK:
         attempts = [(pruned, False), (pruned, True)]
-    weighings = []
+    weighings, least = [], _LEAST_ITEM / care
     for allowed, glue in attempts:
         for grammar, pieces, views in model.cuts:
-            chart = search(grammar, leaves, leaf_odds, allowed, glue=glue)
+            chart = search(grammar, leaves, leaf_odds, allowed, glue=glue, ratio=least, floor=least)
             if chart is None:
                 continue
             _, starts, ends = chart.items[chart.edges[:, PARENT]].T

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import threading
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +14,7 @@ from lepage.errors import InputError
 from lepage.syntax.analysis import Analysis, Bracket
 from lepage.syntax.chart.cache import cached
 from lepage.syntax.chart.confidence import confidences
-from lepage.syntax.chart.decoding import Pool
+from lepage.syntax.chart.decoding import Candidate, Pool
 from lepage.syntax.chart.examples import Example, examples_of, forest_of, within_depth
 from lepage.syntax.chart.learning import learn
 from lepage.syntax.chart.model import Model, weigh
@@ -27,6 +27,7 @@ LONGEST_ANALOGY = 15
 
 _SLOW_TO_LEARN = 20_000
 _MOST_EXAMPLES = 10
+_WIDER, _LONGEST_WIDER = 1e4, 40
 
 
 def whole_analogies(bank: Treebank, sentence: Sentence) -> list[tuple[Example, Analysis]]:
@@ -82,20 +83,30 @@ class ChartParser:
         self._notice_strange_tags(sentence)
         analogies = [] if found else whole_analogies(self._bank, sentence)
         votes = [(example, analysis.confidence) for example, analysis in analogies]
-        weighings = weigh(self.model, sentence.known, sentence.tags or ())
         left, seen = float(not found), set(copies)
-        for candidate in Pool(self.model.names, weighings, votes).best(sentence.known, top):
+        for candidate in self._candidates(sentence, votes, top):
             confidence, chances = confidences(self.model.calibration, candidate)
             example = candidate.example._replace(tags=sentence.tags or candidate.example.tags)
             by_span = dict(zip(example.brackets, chances.tolist(), strict=True))
             example = within_depth(example)
-            if example not in seen and len(found) < top:
+            if example not in seen:
                 seen.add(example)
                 voters = [i for e, analysis in analogies if e == example for i in analysis.examples]
+                confidence = min(confidence, left, found[-1].confidence if found else 1)
                 kept = [by_span[span] for span in example.brackets]
-                found.append(self._analysis(sentence, example, min(confidence, left), kept, voters))
-                left -= found[-1].confidence
+                found.append(self._analysis(sentence, example, confidence, kept, voters))
+                left -= confidence
+                if len(found) == top:
+                    break
         return found
+
+    def _candidates(
+        self, sentence: Sentence, votes: list[tuple[Example, float]], top: int
+    ) -> Iterator[Candidate]:
+        """The best trees; and then, should pruning have left too few, those of a wider search."""
+        for care in (1.0, _WIDER) if len(sentence.words) <= _LONGEST_WIDER else (1.0,):
+            weighings = weigh(self.model, sentence.known, sentence.tags or (), care)
+            yield from Pool(self.model.names, weighings, votes).best(sentence.known, top)
 
     def _copies(self, sentence: Sentence) -> dict[Example, list[int]]:
         """The bank's trees for the sentence, with the given tags if there are any."""

@@ -228,9 +228,9 @@ def search(
     odds: Doubles,
     *,
     glue: bool,
+    ratio: float,
+    floor: float,
     beam: int = BEAM,
-    ratio: float = 1e-4,
-    floor: float = 1e-4,
 ) -> Chart | None:
     """The likely edges over ``leaves``, rows of (tag, start, end) in order; None if no tree.
 
