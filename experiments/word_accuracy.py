@@ -1,6 +1,6 @@
 """First answers on real inflection, and how well Definition 1 describes it."""
 
-from statistics import mean, median
+from statistics import fmean, mean, median
 
 import lepage
 from experiments.common import print_table
@@ -15,7 +15,7 @@ from experiments.equation_sets import (
 
 def accuracy(analogies: list[Analogy], exact: bool = False) -> float:
     answers = lepage.solve_many([analogy[:3] for analogy in analogies], exact=exact)
-    return 100 * mean(
+    return 100 * fmean(
         answer == analogy[3] for answer, analogy in zip(answers, analogies, strict=True)
     )
 

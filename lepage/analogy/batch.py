@@ -9,11 +9,13 @@ import numpy as np
 from lepage.analogy.definition import equation_terms
 from lepage.analogy.kinds import KIND
 from lepage.analogy.packing import AnyEquations, Equations, TextEquations
+from lepage.analogy.ranking import Answers
 from lepage.analogy.solution import KINDS, Kind
 from lepage.analogy.solution_set import BUDGET
 from lepage.analogy.solver import solve
-from lepage.compiled import in_threads
+from lepage.compiled import in_threads, thread_count
 from lepage.errors import InputError, LepageError
+from lepage.metric.symbols import Offsets
 from lepage.metric.terms import Term, are_trees
 from lepage.metric.weights import Weights, WeightsLike, as_weights
 
@@ -30,6 +32,14 @@ class Answered(NamedTuple):
     errors: dict[int, LepageError]
 
 
+class _Packed(NamedTuple):
+    """The equations of a chunk that the kernels can take, and their places in it."""
+
+    chunk: list[Any]
+    equations: Equations
+    places: Offsets
+
+
 def chunks_of(items: Iterable[Item], size: int = CHUNK) -> Iterator[list[Item]]:
     stream = iter(items)
     return iter(lambda: list(islice(stream, size)), [])
@@ -43,12 +53,9 @@ def _checked(triple: Any, metric: str | None) -> list[Term] | None:
     return None if are_trees(triple, metric) else equation_terms(triple)
 
 
-def _pack(
-    chunk: list[Any], weights: Weights, metric: str | None
-) -> tuple[Equations, Sequence[int]]:
-    """The equations that the kernels can take, and their places in the chunk."""
+def _pack(chunk: list[Any], weights: Weights, metric: str | None) -> _Packed:
     if weights.is_unit and metric is None and (text := TextEquations.of(chunk)):
-        return text, range(len(chunk))
+        return _Packed(chunk, text, np.arange(len(chunk)))
     checked = {}
     for place, triple in enumerate(chunk):
         # One that fails here fails again on its own, where the error is kept.
@@ -58,63 +65,70 @@ def _pack(
                 checked[place] = terms
         except (LepageError, TypeError):
             continue
-    return AnyEquations(list(checked.values()), weights), list(checked)
+    equations = AnyEquations(list(checked.values()), weights)
+    return _Packed(chunk, equations, np.array(list(checked), np.int64))
 
 
-def answer_chunk(
-    chunk: list[Any],
+def answer_chunks(
+    chunks: Iterable[list[Any]],
     *,
     exact: bool,
     weights: Weights,
+    workers: int | None,
     labelled: bool,
     metric: str | None = None,
     budget: int = BUDGET,
-) -> Answered:
-    """Answer what the kernels can in one call, and the rest one by one.
+) -> Iterator[Answered]:
+    """Answer what the kernels can in one call for each chunk, and the rest one by one.
 
-    Kinds cost six distances each, so they are given only if `labelled` or `exact`.
+    Only kernels run on other threads: Python there would fight this one for the GIL. Kinds cost
+    six distances each, so they are given only if `labelled` or `exact`.
     """
-    equations, places = _pack(chunk, weights, metric)
-    answers = equations.rank(1)
-    values = equations.values(answers)
-    kinds: list[Kind | None] = [None] * len(values)
-    if labelled or exact:
-        kinds = [KINDS[kind] for kind in equations.label(answers)[:, KIND].tolist()]
-    pending = []
-    if len(values) < len(chunk):
-        answered = np.zeros(len(chunk), np.bool_)
-        answered[np.array(places, np.int64)[np.diff(answers.firsts) > 0]] = True
-        pending = np.flatnonzero(~answered).tolist()
+
+    def run_kernels(packed: _Packed) -> tuple[_Packed, Answers, list[int]]:
+        answers = packed.equations.rank(1)
+        kinds = packed.equations.label(answers)[:, KIND].tolist() if labelled or exact else []
+        return packed, answers, kinds
+
+    packed_chunks = (_pack(chunk, weights, metric) for chunk in chunks)
+    for packed, answers, numbers in in_threads(run_kernels, packed_chunks, workers):
+        values = packed.equations.values(answers)
+        kinds: list[Kind | None] = [KINDS[number] for number in numbers] or [None] * len(values)
+        pending = _unanswered(packed, answers) if len(values) < len(packed.chunk) else []
         for place in pending:
             values.insert(place, None)
             kinds.insert(place, None)
-    if exact:
-        pending = [place for place, kind in enumerate(kinds) if kind != "exact"]
-    errors = {}
-    for place in pending:
-        values[place] = kinds[place] = None
-        try:
-            _checked(chunk[place], metric)
-            a, b, c = chunk[place]
-            for best in solve(a, b, c, 1, exact, weights=weights, metric=metric, budget=budget):
-                values[place], kinds[place] = best.value, best.kind
-        except LepageError as error:
-            errors[place] = error
-    return Answered(values, kinds, errors)
+        if exact:
+            pending = [place for place, kind in enumerate(kinds) if kind != "exact"]
+        errors = {}
+        for place in pending:
+            values[place] = kinds[place] = None
+            try:
+                _checked(packed.chunk[place], metric)
+                a, b, c = packed.chunk[place]
+                for best in solve(a, b, c, 1, exact, weights=weights, metric=metric, budget=budget):
+                    values[place], kinds[place] = best.value, best.kind
+            except LepageError as error:
+                errors[place] = error
+        yield Answered(values, kinds, errors)
+
+
+def _unanswered(packed: _Packed, answers: Answers) -> list[int]:
+    left = np.ones(len(packed.chunk), np.bool_)
+    left[packed.places[np.diff(answers.firsts) > 0]] = False
+    return list(np.flatnonzero(left).tolist())
 
 
 def _value_chunks(
     triples: Iterable[Sequence[Term]], exact: bool, weights: WeightsLike, workers: int | None
 ) -> Iterator[list[Any]]:
-    chosen, done = as_weights(weights), 0
+    chosen, threads, done = as_weights(weights), thread_count(workers), 0
     if not isinstance(triples, Iterable):
         raise InputError(f"triples must be a list of (a, b, c), not {type(triples).__name__}")
-    if isinstance(triples, Sequence) and len(triples) <= CHUNK and workers is None:
-        workers = 1
-    for values, _, errors in in_threads(
-        lambda chunk: answer_chunk(chunk, exact=exact, weights=chosen, labelled=False),
-        chunks_of(triples),
-        workers,
+    if isinstance(triples, Sequence) and len(triples) <= CHUNK:
+        threads = 1
+    for values, _, errors in answer_chunks(
+        chunks_of(triples), exact=exact, weights=chosen, workers=threads, labelled=False
     ):
         for place, error in errors.items():
             yield values[:place]

@@ -14,9 +14,34 @@ from lepage.analogy.prices import PRICES
 from lepage.analogy.ranking import Answers, new_answers, rank
 from lepage.analogy.search import new_scratch
 from lepage.analogy.sounds import CODE_POINT_SOUNDS, Sounds, sounds_of
+from lepage.compiled import lean
 from lepage.metric.symbols import Offsets, Symbols, nfc
 from lepage.metric.terms import Term, are_trees, code_points, like, text_of
 from lepage.metric.weights import UNIT, Weights
+
+_END = "\1"
+
+
+@lean
+def _split(symbols: Symbols, starts: Offsets) -> int:
+    """Find the terms of `A 0 B 0 C 1 A 0 ...`. Returns the length of the shortest triple.
+
+    That is -1 if the separators are not as shown, or a term is too long.
+    """
+    found, shortest = 0, 3 * MAX_TERM
+    starts[0] = 0
+    for place in range(len(symbols)):
+        starts[np.uint64(min(found + 1, len(starts) - 1))] = place + 1
+        found += symbols[place] <= 1
+    if found != len(starts) - 1:
+        return -1
+    for term in range(found):
+        end = starts[term + 1] - 1
+        if symbols[end] != (term % 3 == 2) or end - starts[term] > MAX_TERM:
+            return -1
+        if term % 3 == 2:
+            shortest = min(shortest, end - starts[term - 2] - 2)
+    return shortest
 
 
 class Equations(ABC):
@@ -83,17 +108,16 @@ class TextEquations(Equations):
     @classmethod
     def of(cls, triples: Sequence[Any]) -> "TextEquations | None":
         """None unless all are triples of short strings, none of which could be bracket text."""
-        if not set(map(type, triples)) <= {tuple, list} or set(map(len, triples)) != {3}:
-            return None
         try:
-            text = "\0".join(chain(chain.from_iterable(triples), [""]))
+            text = _END.join(map("\0".join, triples)) + _END
         except TypeError:
             return None
-        if "(" in text and any(map(are_trees, triples)):
+        symbols, starts = code_points(nfc(text)), np.empty(3 * len(triples) + 1, np.int64)
+        shortest = _split(symbols, starts)
+        # A string of three characters joins as a triple of characters would.
+        if shortest < 0 or (shortest == 3 and not set(map(type, triples)) <= {tuple, list}):
             return None
-        symbols = code_points(nfc(text))
-        starts = np.concatenate(([0], np.flatnonzero(symbols == 0) + 1))
-        if len(starts) != 3 * len(triples) + 1 or np.diff(starts).max() > MAX_TERM + 1:
+        if "(" in text and any(map(are_trees, triples)):
             return None
         return cls(symbols, starts)
 

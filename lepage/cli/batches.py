@@ -1,13 +1,13 @@
 """`lepage solve --file`: a line out for each equation in, a chunk at a time."""
 
 import sys
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from operator import itemgetter
 from typing import Any
 
-from lepage.analogy.batch import CHUNK, answer_chunk, chunks_of
+from lepage.analogy.batch import CHUNK, answer_chunks, chunks_of
 from lepage.analogy.equations import Equation, read_equations
 from lepage.analogy.solver import unknown_last
 from lepage.cli.output import (
@@ -21,7 +21,6 @@ from lepage.cli.output import (
     tab_line,
 )
 from lepage.cli.terms import read_terms
-from lepage.compiled import in_threads
 from lepage.display.rectangles import shown
 from lepage.errors import LepageError
 from lepage.files import name_of
@@ -32,28 +31,40 @@ Row = tuple[str, str, str, str, str]
 _COLUMNS = ("A", "B", "C", "answer", "kind")
 
 
-def _solve_lines(
-    lines: Sequence[Line], words: bool, **options: Any
-) -> tuple[list[Row], list[Line]]:
-    """A row for each line, and the lines that failed with their errors."""
-    failures: dict[int, LepageError] = {}
-    texts: list[tuple[str, str, str]] = []
-    for _, equation in lines:
-        if isinstance(equation, LepageError):
-            failures[len(texts)] = equation
-            texts.append(("", "", ""))
-        else:
-            texts.append(equation.known if equation.unknown == "d" else unknown_last(*equation))
-    triples = [read_terms(triple, words) for triple in texts] if words else texts
-    values, kinds, errors = answer_chunk(triples, labelled=True, **options)
-    rows: list[Row] = [
-        (*triple, "" if value is None else shown(value), kind or "none")
-        for triple, value, kind in zip(texts, values, kinds, strict=True)
+def _texts(lines: Sequence[Line]) -> list[tuple[str, str, str]]:
+    """A, B and C for each line, with the unknown last; a bad line has three empty terms."""
+    return [
+        ("", "", "")
+        if isinstance(line, LepageError)
+        else line.known
+        if line.unknown == "d"
+        else unknown_last(*line)
+        for _, line in lines
     ]
-    failures = errors | failures
-    for place in failures:
-        rows[place] = (*texts[place], "", "error")
-    return rows, [(lines[place][0], failures[place]) for place in sorted(failures)]
+
+
+def _rows(
+    chunks: Iterable[Sequence[Line]], name: str, words: bool, **options: Any
+) -> Iterator[list[Row]]:
+    """A row for each line. Lines that fail are reported, and keep their places."""
+    waiting: deque[tuple[Sequence[Line], list[tuple[str, str, str]]]] = deque()
+
+    def triples(lines: Sequence[Line]) -> list[Any]:
+        texts = _texts(lines)
+        waiting.append((lines, texts))
+        return [read_terms(triple, words) for triple in texts] if words else texts
+
+    for values, kinds, errors in answer_chunks(map(triples, chunks), labelled=True, **options):
+        lines, texts = waiting.popleft()
+        rows: list[Row] = [
+            (a, b, c, "" if value is None else shown(value), kind or "none")
+            for (a, b, c), value, kind in zip(texts, values, kinds, strict=True)
+        ]
+        for place, (number, line) in enumerate(lines):
+            if isinstance(line, LepageError) or place in errors:
+                notice(f"{name}, line {number}: {errors.get(place, line)}")
+                rows[place] = (*texts[place], "", "error")
+        yield rows
 
 
 def _json_line(row: Row) -> str:
@@ -71,11 +82,7 @@ def solve_file(
     tally: Counter[str] = Counter()
 
     def solved() -> Iterator[list[Row]]:
-        for rows, failures in in_threads(
-            lambda lines: _solve_lines(lines, words, **options), chunks, 1 if typed else workers
-        ):
-            for number, error in failures:
-                notice(f"{name_of(path)}, line {number}: {error}")
+        for rows in _rows(chunks, name_of(path), words, workers=1 if typed else workers, **options):
             tally.update(map(itemgetter(4), rows))
             yield rows
 

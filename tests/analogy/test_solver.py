@@ -158,9 +158,9 @@ def test_solve_many_equals_solve(batch, exact, weights):
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_batches_keep_their_order_across_chunks(workers):
-    odd = [("a\0", "a\0s", "b\0"), ("aaaa", "b", "c"), ("(s", "(s)", "\ud800")]
+    odd = [("a\0", "a\0s", "b\1"), ("aaaa", "b", "c"), ("(s", "(s)", "\ud800")]
     batch = [("walk", "walked", f"v{n}") for n in range(2 * CHUNK)] + odd
-    expected = [f"v{n}ed" for n in range(2 * CHUNK)] + ["b\0s", None, "\ud800)"]
+    expected = [f"v{n}ed" for n in range(2 * CHUNK)] + ["b\1s", None, "\ud800)"]
     assert solve_many(iter(batch), workers=workers) == expected
 
 
@@ -170,7 +170,16 @@ def test_a_stream_may_be_endless():
 
 
 @pytest.mark.parametrize(
-    "bad", ["abc", ("a", "b"), ("a", "b", None), None, ([[]], [], []), ("a" * 1001, "b", "c")]
+    "bad",
+    [
+        "abc",
+        ("a", "b"),
+        ("a", "b", "c", "d"),
+        ("a", "b", None),
+        None,
+        ([[]], [], []),
+        ("a" * 1001, "b", "c"),
+    ],
 )
 def test_a_bad_triple_is_named(bad):
     with pytest.raises(lepage.LepageError, match=r"triples\[1\]"):
