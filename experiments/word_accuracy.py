@@ -51,11 +51,11 @@ def other_languages() -> None:
 def equalities() -> None:
     rows = []
     for language, table in sigmorphon_tables().items():
-        analogies = sample(table, 1000, 0)
+        analogies = sample(table, 5000, 0)
         held = [lepage.rectangle(*analogy).equalities for analogy in analogies]
         shares = [*map(mean, zip(*held, strict=True)), mean(map(all, held))]
         counts = []
-        for a, b, c, _ in analogies:
+        for a, b, c, _ in analogies[:300]:
             try:
                 counts.append(float(lepage.solutions(a, b, c).count()))
             except lepage.BudgetError:
