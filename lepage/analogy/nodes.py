@@ -53,6 +53,11 @@ def split(forest: Nodes) -> list[Nodes]:
     return trees
 
 
+def is_one_tree(nodes: Nodes) -> bool:
+    """Whether the forest is a single bracket: not a lone word, nor several trees, nor none."""
+    return bool(nodes) and nodes[0][1] == len(nodes)
+
+
 def over(name: str, children: Nodes) -> Nodes:
     """The tree with this root over a forest."""
     return ((name, len(children) + 1), *children)

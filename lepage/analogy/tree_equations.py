@@ -9,7 +9,7 @@ from typing import Any
 
 from lepage.analogy.definition import MAX_TERM
 from lepage.analogy.merging import Draft, Merger, kind_of
-from lepage.analogy.nodes import Node, Nodes, as_arrays, as_text, as_trees, nodes_of
+from lepage.analogy.nodes import Node, Nodes, as_arrays, as_text, as_trees, is_one_tree, nodes_of
 from lepage.analogy.solution import Distances, Solution
 from lepage.analogy.solver import solve
 from lepage.errors import BudgetError, LimitError, require_count
@@ -59,7 +59,7 @@ class _Equation:
         self._given, self._weights, self._general = given, as_weights(weights), is_general(metric)
         forest, starts = _read_terms(given)
         a, b, c = self._terms = [nodes_of(forest, starts[at], starts[at + 1]) for at in range(3)]
-        self._are_single = all(term and term[0][1] == len(term) for term in self._terms)
+        self._are_single = all(map(is_one_tree, self._terms))
         self._number = self._weights.alphabet().__getitem__
         self._arrays = x, y, z = [as_arrays(term, self._number) for term in (a, b, c)]
         # What D's distances from A, B and C must be.
@@ -128,7 +128,7 @@ class _Equation:
 
     def _is_sound(self, nodes: Nodes) -> bool:
         """Three trees give one tree, and no bracket without a label stands over a word."""
-        if self._are_single and not (nodes and nodes[0][1] == len(nodes)):
+        if self._are_single and not is_one_tree(nodes):
             return False
         pairs = pairwise(nodes)
         return not any(not name and size > 1 and not below for (name, size), (_, below) in pairs)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lepage.analogy.merging import kind_of
-from lepage.analogy.nodes import Nodes, as_trees, filled, of_words
+from lepage.analogy.nodes import Nodes, as_trees, filled, is_one_tree, of_words
 from lepage.analogy.rectangles import Counts, Table
 from lepage.analogy.solution import Kind
 from lepage.errors import InputError, require_count
@@ -103,7 +103,7 @@ class Analyser:
                     found = {_retagged(shape, tags): origin for shape, origin in found.items()}
                 elif trees != "retrieve":
                     found = self._with_better_tags(words, found)
-                if found:
+                if found := {shape: found[shape] for shape in filter(is_one_tree, found)}:
                     return self._ranked(words, analogies, found, *circle)
         return []
 
@@ -142,7 +142,7 @@ class Analyser:
             wanted = len(analogies) if trees == "construct" else analogies.paired()
             most = min(max(wanted, _LEAST_CONSTRUCTED), _MOST_CONSTRUCTED)
             for group, draft in analogies.constructed(most):
-                if sum(size < 2 for _, size in draft.nodes) == len(words):
+                if is_one_tree(draft.nodes) and len(self._judge.slots(draft.nodes)) == len(words):
                     found.setdefault(draft.nodes, _Origin(group, draft.is_proportional))
         if trees != "construct":
             terms = self._judge.ranked_shapes(words)
@@ -273,7 +273,7 @@ def analyse(
     else:
         prototype = of_words(word.casefold() for word in composed)
         proposals = transfer(sentence_side(bank, fold=True), tree_side(bank), prototype)
-        ranked = _by_weight([p for p in proposals if p.nodes[0][1] == len(p.nodes)])
+        ranked = _by_weight([p for p in proposals if is_one_tree(p.nodes)])
         results = [found.proposal.nodes for found in ranked[:top]]
     return [
         PaperAnalysis(

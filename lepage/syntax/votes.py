@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
-from itertools import chain
+from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,6 @@ from numpy.typing import NDArray
 from lepage.analogy.rectangles import Counts
 from lepage.compiled import lean
 from lepage.metric.forests import Flags, Ints, intern, running_total
-from lepage.metric.symbols import starts_of
 
 Floats = NDArray[np.float64]
 
@@ -93,29 +91,30 @@ class Votes:
     'an'
     """
 
-    def __init__(self, examples: Sequence[Sequence[Hashable]], answers: Sequence[Hashable]) -> None:
+    def __init__(self, examples: Iterable[Sequence[Hashable]], answers: Sequence[Hashable]) -> None:
         self.outcomes, self._answers = intern(answers)
-        names, self._parts = intern(list(chain.from_iterable(examples)))
-        self._numbers = dict(zip(names, range(len(names)), strict=True))
-        self._starts = starts_of(examples)
-        owners = np.repeat(np.arange(len(examples)), np.diff(self._starts))
+        # Parts are known by their 64-bit hashes, as there are too many to keep.
+        hashes = list(map(_hashes, examples))
+        self._names, numbers = np.unique(np.concatenate(hashes), return_inverse=True)
+        self._parts, self._starts = numbers.astype(np.int32), running_total(list(map(len, hashes)))
+        owners = np.repeat(np.arange(len(answers)), np.diff(self._starts))
 
         width = np.int64(len(self.outcomes))
         pairs, times = np.unique(self._parts * width + self._answers[owners], return_counts=True)
         parts, outcomes = np.divmod(pairs[np.lexsort((-times, pairs // width))], width)
         kept = np.arange(len(parts)) - parts.searchsorted(parts) < _OUTCOMES_A_PART
-        is_common = np.bincount(self._answers) >= max(_COMMON * len(examples), 2)
+        is_common = np.bincount(self._answers) >= max(_COMMON * len(answers), 2)
         kept &= ~is_common[outcomes]
-        everywhere = np.add.outer(np.arange(len(names)) * width, np.flatnonzero(is_common))
+        everywhere = np.add.outer(np.arange(len(self._names)) * width, np.flatnonzero(is_common))
         pairs = np.sort(np.append(everywhere, parts[kept] * width + outcomes[kept]), kind="stable")
-        starts = running_total(np.bincount(pairs // width, minlength=len(names)))
+        starts = running_total(np.bincount(pairs // width, minlength=len(self._names)))
         self._ballots = _Ballots(starts, (pairs % width).astype(np.int32), np.zeros(len(pairs)))
 
         random = np.random.default_rng(0)
         # With few examples, gentle first steps and more rounds keep their order from mattering.
-        squares, shares = np.full(len(names), 10 / len(examples)), np.empty(width)
-        for _ in range(max(_ROUNDS, _LEAST_STEPS // len(examples)) if width > 1 else 0):
-            order = random.permutation(len(examples))
+        squares, shares = np.full(len(self._names), 10 / len(answers)), np.empty(width)
+        for _ in range(max(_ROUNDS, _LEAST_STEPS // len(answers)) if width > 1 else 0):
+            order = random.permutation(len(answers))
             _weigh(self._ballots, self._parts, self._starts, self._answers, order, squares, shares)
 
     def shares(self, parts: Sequence[Hashable]) -> Floats:
@@ -126,11 +125,17 @@ class Votes:
 
     def witness(self, parts: Sequence[Hashable], outcome: int) -> int:
         """The example with this outcome that has the most of these parts."""
-        is_asked = np.zeros(len(self._numbers), np.bool_)
+        is_asked = np.zeros(len(self._names), np.bool_)
         is_asked[self._known(parts)] = True
         return _most_alike(
             is_asked, self._parts, self._starts, np.flatnonzero(self._answers == outcome)
         )
 
     def _known(self, parts: Sequence[Hashable]) -> Ints:
-        return np.array([n for n in map(self._numbers.get, parts) if n is not None], np.int32)
+        hashes = _hashes(parts)
+        numbers = np.minimum(self._names.searchsorted(hashes), len(self._names) - 1)
+        return np.compress(self._names[numbers] == hashes, numbers).astype(np.int32)
+
+
+def _hashes(parts: Sequence[Hashable]) -> Counts:
+    return np.fromiter(map(hash, parts), np.int64, len(parts))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from math import log
 from typing import NamedTuple
 
@@ -147,7 +147,7 @@ class Wording:
         if leaf is not None:
             # Several times over, to hold their own against the many parts of the surroundings.
             views = leaf, leaf[-1:], leaf[-2:], leaf[-3:]
-            parts += (("leaf", copy, *view) for copy in range(4) for view in enumerate(views))
+            parts += (("leaf", copy, *view) for copy in range(8) for view in enumerate(views))
         return parts
 
     def _examples(self, tag: str) -> list[tuple[int, int]]:
@@ -157,25 +157,29 @@ class Wording:
     def _votes_for(self, tag: str, is_gap: bool) -> Votes:
         """Votes for the word of a gap, or for the change that makes a word of a leaf."""
         if (tag, is_gap) not in self._votes:
-            examples: list[list[Hashable]] = []
-            answers: list[Hashable] = []
-            changes: dict[str, set[_Change]] = defaultdict(set)
-            for entry, place in self._examples(tag):
-                places, sentence = self._places_of(entry), self._bank.sentences[entry]
-                leaf = None if is_gap else places.leaves[place]
-                examples.append(self._parts(places, place, sentence, leaf))
-                if leaf is None:
-                    answers.append(sentence[place])
-                else:
-                    answers.append(change := _Change.between(leaf, sentence[place]))
-                    changes[leaf].add(change)
-            # A word that is irregular in the bank keeps to the forms that it has there.
-            for known, seen in changes.items():
-                if any(len(change.old) > 1 for change in seen):
-                    cases = (c._replace(capital=capital) for c in seen for capital in (False, True))
-                    self._irregular[tag, known] = set(cases)
+            sentences = self._bank.sentences
+            uses = [
+                (self._places_of(entry), at, sentences[entry]) for entry, at in self._examples(tag)
+            ]
+            leaves = [None if is_gap else places.leaves[at] for places, at, _ in uses]
+            answers = [
+                words[at] if leaf is None else _Change.between(leaf, words[at])
+                for leaf, (_, at, words) in zip(leaves, uses, strict=True)
+            ]
+            examples = (self._parts(*use, leaf) for use, leaf in zip(uses, leaves, strict=True))
             self._votes[tag, is_gap] = Votes(examples, answers)
+            self._note_irregular(tag, zip(leaves, answers, strict=True))
         return self._votes[tag, is_gap]
+
+    def _note_irregular(self, tag: str, uses: Iterable[tuple[str | None, str | _Change]]) -> None:
+        """A leaf that is irregular in the bank keeps to the forms that it has there."""
+        changes: dict[str, set[_Change]] = defaultdict(set)
+        for leaf, change in uses:
+            if leaf is not None and isinstance(change, _Change):
+                changes[leaf] |= {change._replace(capital=capital) for capital in (False, True)}
+        for leaf, seen in changes.items():
+            if any(len(change.old) > 1 for change in seen):
+                self._irregular[tag, leaf] = seen
 
     def _places_of(self, entry: int) -> Places:
         if entry not in self._places:

@@ -106,6 +106,13 @@ def test_a_word_keeps_the_tag_that_it_has_elsewhere():
     assert texts(analyse(bank, ["the", "dogs"], top=1)) == ["(NP (DT the) (NNS dogs))"]
 
 
+def test_a_lone_word_is_no_tree():
+    bank = Treebank(["(N cat)", "(S (N cat) (V naps))", "(S (N dog) (V naps))", "(S dog dog dog)"])
+    found = analyse(bank, ["dog"], top=50)
+    assert texts(found)[0] == "(N dog)"
+    assert all(isinstance(one.tree, Tree) for one in found)
+
+
 def test_words_without_tags():
     bank = Treebank(["(S (NP Ada Byron) (V sings))", "(S (NP Ada Byron) (VP (V can) (V sing)))"])
     bank.add("(S (NP Ada King) (V sings))")
