@@ -14,7 +14,7 @@ from lepage.analogy.solution import Distances, Solution
 from lepage.analogy.solver import solve
 from lepage.errors import BudgetError, LimitError, require_count
 from lepage.metric.forests import MAX_NODES, check_limits
-from lepage.metric.trees import TreeLike, _read_terms, is_general, packed_distance
+from lepage.metric.trees import TreeLike, is_general, packed_distance, read_tree_terms
 from lepage.metric.weights import NO_CUTOFF, WeightsLike, as_weights
 
 _DRAFTS = 4
@@ -57,7 +57,7 @@ class _Equation:
         self, given: tuple[TreeLike, TreeLike, TreeLike], weights: WeightsLike, metric: str | None
     ) -> None:
         self._given, self._weights, self._general = given, as_weights(weights), is_general(metric)
-        forest, starts = _read_terms(given)
+        forest, starts = read_tree_terms(given)
         a, b, c = self._terms = [nodes_of(forest, starts[at], starts[at + 1]) for at in range(3)]
         self._are_single = all(map(is_one_tree, self._terms))
         self._number = self._weights.alphabet().__getitem__

@@ -62,7 +62,7 @@ class TreeEdit:
     cost: float
 
 
-def _read_terms(terms: Sequence[TreeLike]) -> tuple[Forest, Offsets]:
+def read_tree_terms(terms: Sequence[TreeLike]) -> tuple[Forest, Offsets]:
     """All the trees of the terms, and the node at which each term starts."""
     if all(hasattr(term, "label") for term in terms):
         forest = Forest.of(terms)
@@ -128,7 +128,7 @@ def tree_distance(
     """
     general, chosen = is_general(metric), as_weights(weights)
     limit = chosen.scaled_cutoff(cutoff)
-    forest, starts = _read_terms((a, b))
+    forest, starts = read_tree_terms((a, b))
     packed = pack_trees(forest, chosen, starts)
     total = packed_distance(packed.term(0), packed.term(1), chosen.costs, limit, general)
     return cutoff + 1 if cutoff is not None and total > limit else chosen.unscaled(total)
@@ -191,7 +191,7 @@ def tree_cdist(
     general, chosen, threads = is_general(metric), as_weights(weights), thread_count(workers)
     down, across = list(rows), list(columns)
     is_square = len(down) == len(across) and all(map(operator.is_, down, across))
-    forest, starts = _read_terms(down if is_square else down + across)
+    forest, starts = read_tree_terms(down if is_square else down + across)
     packed = pack_trees(forest, chosen, starts)
     kind = np.float64 if chosen.scale > 1 else np.int32 if chosen.is_unit else np.int64
     try:
@@ -243,7 +243,7 @@ def tree_script(a: TreeLike, b: TreeLike, *, weights: WeightsLike = None) -> lis
     replace (1, 0) cat dog 1
     """
     chosen = as_weights(weights)
-    forest, starts = _read_terms((a, b))
+    forest, starts = read_tree_terms((a, b))
     packed = pack_trees(forest, chosen, starts)
     middle, end = int(starts[1]), int(starts[2])
     moves = np.empty((middle, end - middle), np.uint8)
