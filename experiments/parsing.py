@@ -102,7 +102,7 @@ def _f1(model: Model, test: Treebank, voting: Treebank | None = None) -> float:
     trees = []
     for words in test.sentences:
         found = [] if voting is None else whole_analogies(voting, read_sentence(voting, words))
-        votes = [(example, analysis.confidence) for example, analysis in found]
+        votes = [(vote.example, vote.confidence) for vote in found]
         best = Pool(model.names, weigh(model, words), votes).best(words, 1)[0]
         trees += forest_of(best.example).trees()
     return score(test, trees).f1

@@ -45,8 +45,7 @@ def start() -> None:
         _runs(
             _path("penn.train.mrg"),
             [
-                ("from trees, compiling too (once an install)", [SENTENCE], kept),
-                ("from trees", [SENTENCE, "--no-cache"], kept),
+                ("from trees, compiling too, two threads", [SENTENCE], kept),
                 ("from trees, one thread", [SENTENCE, "--no-cache", "--workers", "1"], kept),
                 ("from the cache", [SENTENCE], kept),
                 ("from the cache, 300 words", ["--tokenized", longest], kept),
@@ -55,7 +54,7 @@ def start() -> None:
 
 
 def _viterbi(train: Treebank) -> Callable[[Sequence[str]], Any]:
-    """A plain PCFG, binarised with one sibling of context; words seen once stand for unseen ones."""
+    """A plain PCFG with one sibling of context. Words seen once stand for unseen ones."""
     from nltk import Nonterminal, ViterbiParser, induce_pcfg
 
     counts = Counter(word for words in train.sentences for word in words)

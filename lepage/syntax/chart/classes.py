@@ -12,11 +12,12 @@ import numba
 import numpy as np
 
 from lepage.compiled import inline, kernel, lean
+from lepage.syntax.chart.lanes import LANES, lanes_add, lanes_dot
 from lepage.syntax.chart.steps import LEFT, PARENT, RIGHT, ROOT, STEP, Chart
 from lepage.syntax.chart.tables import Doubles, Floats, Ints, Keys
 
-MOST = 16
-"""The most classes of one symbol."""
+MOST = LANES
+"""The most classes of one symbol. A vector over classes is padded to this with zeros."""
 
 _PULL = np.array([0, 16, 16, 1], np.float32)
 _NO_COUNTS, _NOT_OWN = np.empty(0, np.float32), np.empty((0, MOST), np.float32)
@@ -52,9 +53,7 @@ def add_scaled(x: Floats, i: Any, factor: Any, y: Floats, j: Any, size: Any) -> 
 def outer(pair: Floats, inside: Floats, left: Any, lefts: Any, right: Any, rights: Any) -> None:
     """The outer product of two items' vectors. Each row overruns, and the next one mends it."""
     for b in range(lefts):
-        value = inside[np.uint64(left + b)]
-        for c in range(np.uint64(MOST)):
-            pair[np.uint64(b * rights) + c] = value * inside[np.uint64(right) + c]
+        lanes_add(pair, b * rights, inside[left + b], inside, right, False)
 
 
 @kernel
@@ -116,10 +115,10 @@ def _inside_outside(
                 if len(counts):
                     add_scaled(counts, offsets[edges[e, STEP]] + a * block, share, pair, 0, block)
         for b in range(lefts):
-            value = dot(back, b * rights, inside, right * MOST, rights)
+            value = lanes_dot(back, b * rights, inside, right * MOST)
             outside[left * MOST + b] += value
             posterior[e] += value * inside[left * MOST + b]
-            add_scaled(outside, right * MOST, inside[left * MOST + b], back, b * rights, rights)
+            lanes_add(outside, right * MOST, inside[left * MOST + b], back, b * rights, True)
     return posterior
 
 

@@ -45,7 +45,7 @@ _TAG_RATE, _SPAN_RATE = 0.2, 0.07
 _EMPTY_SPANS_A_WORD = 5
 """How many spans without a bracket a pass samples."""
 
-_VIEW_BUDGET = 240_000
+_VIEW_BUDGET = 200_000
 _BLOCK, _LONGEST_HELD, _SMALLEST_SPLIT = 5, 60, 100
 _SMALL_BANK_FOLDS = 5
 
@@ -53,7 +53,7 @@ _SMALL_BANK_FOLDS = 5
 class Recipe(NamedTuple):
     """How much of each ingredient a model gets. The audit and the ablations vary it.
 
-    By default a cut gets 3 views, or up to 6 if the bank is small enough to learn them as fast.
+    By default a cut gets 2 views, or up to 6 if the bank is small enough to learn them as fast.
     """
 
     cuts: int = 2
@@ -156,7 +156,7 @@ class _Learner:
             count_steps(s, chart) for (s, _), chart in zip(self.charts, charts, strict=True)
         ]
         jobs: dict[object, Callable[[], Any]] = {"spans": partial(self._teach_spans, trees)}
-        affordable = min(max(_VIEW_BUDGET // int(self.bounds[-1]), 3), 6)
+        affordable = min(max(_VIEW_BUDGET // int(self.bounds[-1]), 2), 6)
         seeds = range(affordable if self.recipe.views is None else self.recipe.views)
         for cut, both in enumerate(zip(grammars, charts, strict=True)):
             jobs |= {(cut, seed): partial(self._induce, cut, seed, *both) for seed in seeds}

@@ -93,6 +93,7 @@ def weigh(
     atoms, places = spell([words])
     add_habits(model.habits, atoms, places)
     leaves, leaf_odds = _leaves(model, atoms, places, tags, _LEAST_TAG / care)
+    care /= min(max((len(words) / 12) ** 2, 0.5), 4)  # Short sentences are cheap to search well.
     odds, pruned = _span_odds(model, atoms, places, _LEAST_SPAN / care)
     keys = entry_keys(atoms[places[leaves[:, 1]]], leaves[:, 0])
     attempts = [(pruned, False), (odds, False), (odds, True)]

@@ -7,6 +7,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,18 +26,39 @@ from lepage.syntax.treebank import Treebank
 LONGEST_ANALOGY = 15
 """Longer sentences hardly ever have a whole-sentence analogy, so none is sought."""
 
+_LONGEST_ANALOGUE = 18
 _SLOW_TO_LEARN = 20_000
 _MOST_EXAMPLES = 10
 _WIDER, _LONGEST_WIDER = 1e4, 40
 
 
-def whole_analogies(bank: Treebank, sentence: Sentence) -> list[tuple[Example, Analysis]]:
+class Vote(NamedTuple):
+    """A tree from a whole-sentence analogy with the bank trees `examples`."""
+
+    example: Example
+    confidence: float
+    examples: list[int]
+
+
+def whole_analogies(bank: Treebank, sentence: Sentence) -> list[Vote]:
     """The tree that whole-sentence analogy gives, if there is one."""
     if len(sentence.words) > LONGEST_ANALOGY or bank.has_pairs:
         return []
-    found = by_whole_analogy(bank, sentence, 1)
-    examples = [examples_of(bank.flatten(analysis.tree))[0] for analysis in found]
-    return [(e._replace(words=sentence.known), a) for e, a in zip(examples, found, strict=True)]
+
+    def build() -> tuple[list[int], Treebank]:
+        """Long sentences would only slow the start."""
+        numbers = [n for n, s in enumerate(bank.sentences) if len(s) <= _LONGEST_ANALOGUE]
+        return numbers, bank.subset(numbers)
+
+    numbers, short = bank.derived("short sentences", build)
+    return [
+        Vote(
+            examples_of(bank.flatten(analysis.tree))[0]._replace(words=sentence.known),
+            analysis.confidence,
+            [numbers[number] for number in analysis.examples],
+        )
+        for analysis in (by_whole_analogy(short, sentence, 1) if numbers else [])
+    ]
 
 
 class ChartParser:
@@ -82,7 +104,7 @@ class ChartParser:
             return found
         self._notice_strange_tags(sentence)
         analogies = [] if found else whole_analogies(self._bank, sentence)
-        votes = [(example, analysis.confidence) for example, analysis in analogies]
+        votes = [(vote.example, vote.confidence) for vote in analogies]
         left, seen = float(not found), set(copies)
         for candidate in self._candidates(sentence, votes, top):
             confidence, chances = confidences(self.model.calibration, candidate)
@@ -91,7 +113,7 @@ class ChartParser:
             example = within_depth(example)
             if example not in seen:
                 seen.add(example)
-                voters = [i for e, analysis in analogies if e == example for i in analysis.examples]
+                voters = [i for vote in analogies if vote.example == example for i in vote.examples]
                 confidence = min(confidence, left, found[-1].confidence if found else 1)
                 kept = [by_span[span] for span in example.brackets]
                 found.append(self._analysis(sentence, example, confidence, kept, voters))

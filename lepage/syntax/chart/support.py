@@ -64,6 +64,9 @@ class Supporter:
 
     def __init__(self, forest: Forest) -> None:
         self._forest, self._keyed = forest, _keyed(forest)
+        # Python reads single items of a memory view far faster than those of an array.
+        arrays = forest.labels.data, forest.sizes.data, forest.is_word.data
+        self._views = forest.symbols, *arrays, self._keyed.children.data
         self._words_before = running_total(forest.is_word)
         self._by_children = np.argsort(self._keyed.children, kind="stable")
         self._sorted = self._keyed.children[self._by_children]
@@ -73,6 +76,7 @@ class Supporter:
     ) -> list[list[tuple[int, Support]]]:
         """For each node, its best supports from different trees, each with the piece's size."""
         keyed, found = _keyed(tree), []
+        own = keyed.children.tolist(), tree.sizes.tolist()
         for node in nodes:
             first, last = self._sorted.searchsorted(keyed.children[node] + np.arange(2))
             others = self._outside(self._by_children[first:last][:_MOST_COMPARED], without)
@@ -82,13 +86,13 @@ class Supporter:
                 _overlaps(keyed.children, tree.sizes, node, *bank, others, sizes)
             else:
                 others, sizes = self._partly_like(keyed.places[keyed.parents == node], without)
-            best = np.argsort(-sizes, kind="stable")[: 10 * most]
+            best = np.argsort(-sizes.astype(np.int16), kind="stable")[: 10 * most]
             indices = self._forest.starts.searchsorted(others[best], "right") - 1
             chosen: dict[int, tuple[int, Support]] = {}
             for at, index in zip(best.tolist(), indices.tolist(), strict=True):
                 if index not in chosen and len(chosen) < most:
                     other = int(others[at])
-                    piece = self._piece(other, tree, keyed, node if whole else None)
+                    piece = self._piece(other, own, node if whole else None)
                     support = Support(index, *self._span(index, other), piece, whole)
                     chosen[index] = int(sizes[at]) * whole, support
             found.append(list(chosen.values()))
@@ -115,17 +119,20 @@ class Supporter:
         first = before[self._forest.starts[index]]
         return int(before[node] - first), int(before[node + self._forest.sizes[node]] - first)
 
-    def _piece(self, other: int, tree: Forest, keyed: _Keyed, node: int | None) -> str:
-        """What a bank node shares with a node of the tree; with no node, its own children."""
-        bank, names, places = self._forest, [], []
-        at, end = other, other + int(bank.sizes[other])
+    def _piece(self, other: int, own: tuple[list[int], list[int]], node: int | None) -> str:
+        """What a bank node shares with a node of a tree, given as its keys and sizes.
+
+        With no node, the bank node over its children.
+        """
+        symbols, labels, sizes, is_word, keys = self._views
+        kept, ends = [], []
+        at, end = other, other + sizes[other]
         while at < end:
-            names.append(bank.symbols[bank.labels[at]])
-            same = at == other if node is None else keyed.children[node] == self._keyed.children[at]
-            places.append((at, int(bank.sizes[at]) if same and not bank.is_word[at] else 0))
-            at += 1 if same else int(bank.sizes[at])
+            same = at == other if node is None else own[0][node] == keys[at]
+            kept.append(at)
+            ends.append(at + sizes[at] if same and not is_word[at] else 0)
+            at += 1 if same else sizes[at]
             if node is not None:
-                node += 1 if same else int(tree.sizes[node])
-        kept = [at for at, _ in places]
-        sizes = [size and bisect_left(kept, at + size) - k for k, (at, size) in enumerate(places)]
-        return write_nodes(names, sizes)
+                node += 1 if same else own[1][node]
+        counts = [end and bisect_left(kept, end) - place for place, end in enumerate(ends)]
+        return write_nodes([symbols[labels[at]] for at in kept], counts)
