@@ -1,6 +1,5 @@
 """The chart's kernels against references that list every tree."""
 
-import numba
 import numpy as np
 import pytest
 from hypothesis import assume, given, settings
@@ -20,7 +19,6 @@ from lepage.metric.forests import MAX_DEPTH, Forest
 from lepage.syntax.chart import classes, cues, decoding, words
 from lepage.syntax.chart.confidence import curve, fit_curve
 from lepage.syntax.chart.examples import Example, examples_of, forest_of, within_depth
-from lepage.syntax.chart.lanes import lanes_add, lanes_dot
 from lepage.syntax.chart.learning import Recipe, learn
 from lepage.syntax.chart.model import Weighing
 from lepage.syntax.chart.pieces import learn_pieces, posteriors, weigh_by_pieces
@@ -78,21 +76,6 @@ def test_a_table_finds_the_first_place_of_each_key(keys, sought):
     table = make_table(np.array(keys, np.int64) * 64)
     expected = [keys.index(key) if key in keys else -1 for key in sought]
     assert find_all(table, np.array(sought, np.int64) * 64).tolist() == expected
-
-
-@numba.njit
-def through_lanes(x, y, i, j, keep):
-    lanes_add(x, i, 0.5, y, j, keep)
-    return lanes_dot(x, j, y, i)
-
-
-@given(seeds, st.integers(0, 24), st.integers(0, 24), st.booleans())
-def test_vector_lanes_equal_their_definitions(seed, i, j, keep):
-    x, y = np.random.default_rng(seed).random((2, 40), np.float32)
-    plain = x.copy()
-    lanes_add(plain, i, 0.5, y, j, keep)
-    assert through_lanes(x, y, i, j, keep) == pytest.approx(lanes_dot(plain, j, y, i), rel=1e-5)
-    assert x == pytest.approx(plain)
 
 
 @given(chart_examples(7))
@@ -163,12 +146,10 @@ def test_classes_are_summed_out_exactly(bank, seed):
     view = classes.Classes(sizes, offsets, random.random(offsets[-1], np.float32), counts)
     entries = np.full((chart.leaves, 4), -1, np.int32)
     entries[:, 0], entries[:, 3] = setting.leaves[:, 0], len(sizes) + np.arange(chart.leaves)
-    counts *= np.arange(classes.MOST) < np.append(sizes, sizes[entries[:, 0]])[:, None]
     vectors = [np.ones(1)]
     for (tag, _, _, word), odds in zip(entries, setting.leaf_odds, strict=True):
         prior, pull = counts[tag] / counts[tag].sum(), classes._PULL[3]
-        smoothed = (counts[word] + pull * prior) / (counts[word].sum() + pull)
-        vectors.append(odds * smoothed / prior.clip(1e-9))
+        vectors.append(odds * (counts[word] + pull * prior) / (counts[word].sum() + pull) / prior)
     expected = edge_posteriors(
         chart, lambda tree: class_weights(tree, chart, view, vectors, setting.bonus)[0]
     )

@@ -12,12 +12,11 @@ import numba
 import numpy as np
 
 from lepage.compiled import inline, kernel, lean
-from lepage.syntax.chart.lanes import LANES, lanes_add, lanes_dot
 from lepage.syntax.chart.steps import LEFT, PARENT, RIGHT, ROOT, STEP, Chart
 from lepage.syntax.chart.tables import Doubles, Floats, Ints, Keys
 
-MOST = LANES
-"""The most classes of one symbol. A vector over classes is padded to this with zeros."""
+MOST = 16
+"""The most classes of one symbol."""
 
 _PULL = np.array([0, 16, 16, 1], np.float32)
 _NO_COUNTS, _NOT_OWN = np.empty(0, np.float32), np.empty((0, MOST), np.float32)
@@ -53,7 +52,9 @@ def add_scaled(x: Floats, i: Any, factor: Any, y: Floats, j: Any, size: Any) -> 
 def outer(pair: Floats, inside: Floats, left: Any, lefts: Any, right: Any, rights: Any) -> None:
     """The outer product of two items' vectors. Each row overruns, and the next one mends it."""
     for b in range(lefts):
-        lanes_add(pair, b * rights, inside[left + b], inside, right, False)
+        value = inside[np.uint64(left + b)]
+        for c in range(np.uint64(MOST)):
+            pair[np.uint64(b * rights) + c] = value * inside[np.uint64(right) + c]
 
 
 @kernel
@@ -115,10 +116,10 @@ def _inside_outside(
                 if len(counts):
                     add_scaled(counts, offsets[edges[e, STEP]] + a * block, share, pair, 0, block)
         for b in range(lefts):
-            value = lanes_dot(back, b * rights, inside, right * MOST)
+            value = dot(back, b * rights, inside, right * MOST, rights)
             outside[left * MOST + b] += value
             posterior[e] += value * inside[left * MOST + b]
-            lanes_add(outside, right * MOST, inside[left * MOST + b], back, b * rights, True)
+            add_scaled(outside, right * MOST, inside[left * MOST + b], back, b * rights, rights)
     return posterior
 
 

@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 
 from lepage.compiled import kernel
-from lepage.syntax.chart.lanes import LANES, lanes_add
 from lepage.syntax.chart.tables import Floats, Ints, Keys, mix
 from lepage.syntax.chart.words import COLUMNS
 
@@ -59,10 +58,7 @@ _MOST_WEIGHTS = 6_000_000
 
 
 class Voters(NamedTuple):
-    """The weights of all cues: a cue's key picks a row, with a column for each label.
-
-    Vector lanes run past the end of a row, so LANES spare rows follow the last.
-    """
+    """The weights of all cues: a cue's key picks a row, with a column for each label."""
 
     cues: Ints
     weights: Floats
@@ -86,7 +82,7 @@ def _vote(
     """
     width = weights.shape[1]
     rows = np.empty(len(cues), np.int64)
-    votes, sums = np.zeros(width + LANES, np.float32), np.zeros(width + LANES, np.float32)
+    votes = np.empty(width, np.float32)
     for s in range(len(spans)):
         first, last = spans[s, 0], spans[s, 1] - 1
         run, kinds = 0, 0
@@ -108,15 +104,18 @@ def _vote(
                 else:
                     atom = length if column == _LENGTH else run if column == _RUN else kinds
                 key = mix(key, atom)
-            rows[c] = key & (len(weights) - LANES - 1)
-        for k in range(0, width, LANES):
-            for c in range(len(cues)):
-                lanes_add(sums, k, 1.0, weights, rows[c] * width + k, c > 0)
-        top, total = sums[0], np.float32(0.0)
+            rows[c] = key & (len(weights) - 1)
         for k in range(width):
-            top = max(top, sums[k])
+            votes[k] = 0.0
+        for c in range(len(cues)):
+            row = rows[c]
+            for k in range(width):
+                votes[k] += weights[row, k]
+        top, total = votes[0], np.float32(0.0)
         for k in range(width):
-            votes[k] = np.exp(sums[k] - top) if sums[k] > top - 20 else np.float32(2e-9)
+            top = max(top, votes[k])
+        for k in range(width):
+            votes[k] = np.exp(votes[k] - top) if votes[k] > top - 20 else np.float32(2e-9)
             total += votes[k]
         for k in range(width):
             votes[k] /= total
@@ -128,8 +127,8 @@ def _vote(
                 row = rows[c]
                 squares[row] += square
                 step = np.float32(rate / np.sqrt(squares[row]))
-                for k in range(0, width, LANES):
-                    lanes_add(weights, row * width + k, -step, votes, k, True)
+                for k in range(width):
+                    weights[row, k] -= step * votes[k]
 
 
 class Teacher:
@@ -137,9 +136,7 @@ class Teacher:
 
     def __init__(self, cues: Ints, labels: int, atoms: Keys, rate: float) -> None:
         rows = min(8 * len(atoms) + 4096, max(_MOST_WEIGHTS, 16 * len(atoms)) // labels)
-        self.voters = Voters(
-            cues, np.zeros(((1 << (rows.bit_length() - 1)) + LANES, labels), np.float32)
-        )
+        self.voters = Voters(cues, np.zeros((1 << (rows.bit_length() - 1), labels), np.float32))
         self._squares = np.ones(len(self.voters.weights), np.float32)
         self._atoms, self._rate = atoms, rate
 
