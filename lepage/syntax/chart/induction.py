@@ -152,4 +152,5 @@ def refine(view: Classes, steps: Ints, chart: Chart, entries: Ints, rounds: int)
         _, shares = run_view(view, chart, entries, odds, bonus, own, counts)
         counts *= view.weights
         _maximise(view, steps, chart, entries, shares, counts)
-        own = shares[1 : chart.leaves + 1]
+        own = shares[1 : chart.leaves + 1].copy()
+        del shares  # Hundreds of megabytes on a large bank.

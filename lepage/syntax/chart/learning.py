@@ -45,6 +45,7 @@ _TAG_RATE, _SPAN_RATE = 0.2, 0.07
 _EMPTY_SPANS_A_WORD = 5
 """How many spans without a bracket a pass samples."""
 
+_WORDS_AT_ONCE = 120_000
 _VIEW_BUDGET = 200_000
 _BLOCK, _LONGEST_HELD, _SMALLEST_SPLIT = 5, 60, 100
 _SMALL_BANK_FOLDS = 5
@@ -126,8 +127,9 @@ class _Learner:
         room = np.repeat(self.bounds[1:], np.diff(self.bounds)) - np.arange(size - 1)
         share = min(1.0, _EMPTY_SPANS_A_WORD / room.mean())
         taken = self.brackets[:, 0] * size + self.brackets[:, 1]
-        for _ in range(self.recipe.span_passes):
-            words = self._words(trees, random)
+        passes = (self._words(trees, random) for _ in range(self.recipe.span_passes))
+        parts = 1 + size // _WORDS_AT_ONCE
+        for words in (every[part::parts] for every in passes for part in range(parts)):
             starts = np.repeat(words, room[words])
             ends = ranges(words + 1, room[words])
             chosen = np.flatnonzero(random.random(len(starts), np.float32) < share)
