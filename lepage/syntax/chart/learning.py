@@ -153,7 +153,7 @@ class _Learner:
     def model(self, trees: int, workers: int | None) -> Model:
         """The model of the first trees. It shares arrays with any earlier one."""
         words = int(self.bounds[trees])
-        charts = [chart.up_to(words) for _, chart in self.charts]
+        charts = [chart.between(0, words) for _, chart in self.charts]
         grammars = [
             count_steps(s, chart) for (s, _), chart in zip(self.charts, charts, strict=True)
         ]

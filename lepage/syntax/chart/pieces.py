@@ -7,16 +7,18 @@ A piece is known by its key alone, so matching never walks a tree.
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from lepage.compiled import inline, kernel, lean
 from lepage.syntax.chart.search import GLUE_CHANCE
-from lepage.syntax.chart.steps import LEFT, PARENT, RIGHT, STEP, Chart, Grammar
+from lepage.syntax.chart.steps import LEFT, PARENT, RIGHT, ROOT, STEP, Chart, Grammar
 from lepage.syntax.chart.tables import Doubles, Ints, Keys, distinct, find, joined, make_table, mix
 
 _OPEN = 0
+_TREES_AT_ONCE = 1000
 
 
 class Pieces(NamedTuple):
@@ -184,10 +186,13 @@ def learn_pieces(grammar: Grammar, chart: Chart, leaf_keys: Keys, depth: int = 5
         shared(order[:-1], order[1:], depth)
     keys = distinct(np.concatenate(found))
     table = make_table(np.concatenate([keys, distinct(np.concatenate(halves))]))
-    matches = _matches(table, chart, leaf_keys)
-    counts = np.bincount(matches[:, 4], minlength=len(keys)).astype(np.float64)
-    symbols = np.zeros(len(keys), np.int64)
-    symbols[matches[:, 4]] = chart.items[matches[:, 5], 0]
+    counts, symbols = np.zeros(len(keys)), np.zeros(len(keys), np.int64)
+    firsts = chart.items[chart.items[:, 0] == ROOT, 1][::_TREES_AT_ONCE].tolist()
+    for start, end in pairwise([*firsts, chart.leaves]):
+        part = chart.between(start, end)
+        matches = _matches(table, part, leaf_keys[start:end])
+        counts += np.bincount(matches[:, 4], minlength=len(keys))
+        symbols[matches[:, 4]] = part.items[matches[:, 5], 0]
     totals = np.bincount(symbols, counts, len(grammar.symbol_counts))
     tags = np.unique(chart.items[1 : chart.leaves + 1, 0])
     totals[tags] = grammar.symbol_counts[tags]

@@ -58,12 +58,13 @@ class Chart(NamedTuple):
         """The first ROOT item."""
         return int(np.argmax(self.items[:, 0] == ROOT))
 
-    def up_to(self, words: int) -> Chart:
-        """The trees of a bank's chart that lie in its first words."""
-        items = self.items[self.items[:, 2] <= words]
-        edges = self.edges[: len(items) - words - 1].copy()
-        edges[:, :STEP] -= (edges[:, :STEP] > words) * np.int32(self.leaves - words)
-        return Chart(items, edges, words)
+    def between(self, start: int, end: int) -> Chart:
+        """The trees of a bank's chart that lie in these of its running words."""
+        kept = (self.items[:, 1] >= start) & (self.items[:, 2] <= end)
+        kept[NOTHING] = True
+        edges = self.edges[kept[self.edges[:, PARENT]]]
+        edges[:, :STEP] = (np.cumsum(kept) - 1)[edges[:, :STEP]]
+        return Chart(self.items[kept], edges, end - start)
 
 
 class Grammar(NamedTuple):
