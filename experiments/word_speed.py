@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
@@ -25,13 +26,21 @@ from experiments.equation_sets import reporting_sets, sample, sigmorphon_tables
 Triple = tuple[str, str, str]
 
 
-def distinct_equations(formal: bool) -> list[Triple]:
-    """100,000 equations, a tenth from each language, in random order."""
+def _equation_lines(formal: bool) -> str:
     tables = sigmorphon_tables().values()
-    triples = [(a, b, c) for table in tables for a, b, c, _ in sample(table, 10_000, 7, formal)]
-    random.Random(0).shuffle(triples)
-    # Fresh strings, laid out in memory as if read from a file.
-    return [(a, b, c) for a, b, c in ("\t".join(triple).split("\t") for triple in triples)]
+    lines = ["\t".join(row[:3]) for table in tables for row in sample(table, 10_000, 7, formal)]
+    random.Random(0).shuffle(lines)
+    return "\n".join(lines)
+
+
+def distinct_equations(formal: bool) -> list[Triple]:
+    """100,000 equations, a tenth from each language, in random order.
+
+    Another process samples them, so that here they lie in memory as if read from a file.
+    """
+    with ProcessPoolExecutor(1) as pool:
+        lines = pool.submit(_equation_lines, formal).result().split("\n")
+    return [(a, b, c) for a, b, c in (line.split("\t") for line in lines)]
 
 
 def start_up() -> None:
@@ -77,7 +86,7 @@ def batches() -> None:
     print_table(
         ["equations a second", "formal", "raw"],
         [
-            [name, *(f"{round(len(s) / best_time(partial(solve, s)), -4):,.0f}" for s in sets)]
+            [name, *(f"{round(len(s) / best_time(partial(solve, s), 9), -4):,.0f}" for s in sets)]
             for name, solve in solvers.items()
         ],
     )

@@ -130,6 +130,11 @@ def _change_affix(
 
 
 @inline
+def _shared_ends(a: Symbols, other: Symbols) -> int:
+    return shared_after(a, 0, other, 0) + shared_before(a, len(a), other, len(other))
+
+
+@inline
 def _likeness(a: Symbols, other: Symbols) -> int:
     """How many symbols of `a` stand in `other`, plus how many neighbouring pairs do."""
     total = before = 0
@@ -143,6 +148,14 @@ def _likeness(a: Symbols, other: Symbols) -> int:
         total += int(alone) + int(paired and i > 0)
         before = symbol
     return total
+
+
+@inline
+def _is_more_like(a: Symbols, c: Symbols, b: Symbols) -> bool:
+    """Whether C is clearly more like A than B is. Their shared ends mostly settle it."""
+    if _shared_ends(a, b) > _shared_ends(a, c) + 1:
+        return False
+    return _likeness(a, c) > _likeness(a, b) + 1
 
 
 @inline
@@ -194,7 +207,7 @@ def rank(
             plan = answers.plans[count - first]
             if step == 3:
                 # A is compared with the term that is more like it, so the order hardly matters.
-                exchanged = _likeness(a, c) > _likeness(a, b) + 1
+                exchanged = _is_more_like(a, c, b)
             elif step < 3:
                 exchanged = step == 1 or (same_c and not same_b)
             begin(plan, exchanged)

@@ -41,7 +41,7 @@ MAX_PIECES = 3 * MAX_RUNS + 2
 # Further answers are offered while they cost no more than this above the first.
 MARGIN = 12
 LONGEST_SLIDE = 6
-_FIRST_SLACK = 16
+_FIRST_SLACK = 20
 # Long terms keep fewer drafts for each run, so that none takes more than a few seconds.
 _BEAM_WORK = 1_000_000
 
@@ -177,13 +177,19 @@ def _carry(
                 if offer + rest > limit:
                     continue
                 copied = echo * copying
-                text = _hashed(drafts[slot, run, _TEXT], c, reached, k)
-                if how != SKIPPED:
-                    text = _hashed(text, c, first, end if copied < 0 else first)
-                    text = _hashed(text, b, change.j - min(copied, 0), change.j2 - max(copied, 0))
-                    text = _hashed(text, c, first, end if copied > 0 else first)
+                text = 0
+                # Texts tell rivals apart only where more than one is kept.
+                if top > 1:
+                    text = _hashed(drafts[slot, run, _TEXT], c, reached, k)
+                    if how != SKIPPED:
+                        text = _hashed(text, c, first, end if copied < 0 else first)
+                        text = _hashed(
+                            text, b, change.j - min(copied, 0), change.j2 - max(copied, 0)
+                        )
+                        text = _hashed(text, c, first, end if copied > 0 else first)
+                    if last:
+                        text = _hashed(text, c, k + width, len(c))
                 if last:
-                    text = _hashed(text, c, k + width, len(c))
                     limit = min(limit, offer + (MARGIN if top > 1 else 0))
                 point = -1 if last else change.i2
                 room = _room(drafts, scratch.filled, later, point, k + width, text, top, beam)

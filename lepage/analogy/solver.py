@@ -110,7 +110,8 @@ def _solve_sequences(
     if len(found) >= top or (found and not exact):
         return found[:top]
     a, b, c = terms
-    rest = _nearest_first(Solutions(a, b, c, weights, budget), values[0] if values else c)
+    solutions = Solutions(a, b, c, weights, budget)
+    rest = _nearest_first(solutions, values[0]) if values else solutions
     try:
         for value in islice((value for value in rest if value not in values), top - len(found)):
             distances = rectangle(a, b, c, value, weights=weights, metric="levenshtein")
