@@ -92,7 +92,9 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     def on_start(self, started: Any) -> None:
         if not self.said and started.data["dispatcher"].__module__.startswith("lepage."):
             self.said = True
-            logging.getLogger("lepage").info("compiling for this machine; later runs start at once")
+            logging.getLogger("lepage").info(
+                "compiling for this machine; the code is kept for later runs"
+            )
 
     def on_end(self, ended: Any) -> None:
         pass
