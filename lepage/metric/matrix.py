@@ -6,7 +6,7 @@ from lepage.compiled import in_threads, kernel
 from lepage.metric.lanes import Matrix, bits_in_lanes, costs_in_lanes
 from lepage.metric.strings import unit_distance, weighted_distance
 from lepage.metric.symbols import Offsets, Packed
-from lepage.metric.weights import NO_CUTOFF, UNIT, Costs
+from lepage.metric.weights import Costs
 
 # A column's group is the narrowest lane that it fits. Longer ones go pair by pair.
 _LANE_TYPES, _WIDTHS, _LONG = (np.uint16, np.uint32, np.uint64), (16, 32, 64), 3
@@ -38,13 +38,6 @@ def _in_pairs(
                 out[row, column] = unit_distance(a, b, masks, scratch)
             else:
                 out[row, column] = weighted_distance(a, b, costs, cutoff, scratch)
-
-
-def unit_matrix(
-    rows: Packed, columns: Packed, alphabet_size: int, workers: int | None = None
-) -> Matrix:
-    """The unit-weight distances, as int32."""
-    return cost_matrix(rows, columns, alphabet_size, UNIT.costs, NO_CUTOFF, workers)
 
 
 def cost_matrix(
