@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import shutil
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from lepage.cli.options import encoding_option, json_option
 from lepage.cli.output import on_terminal, print_json
+from lepage.cli.pictures import numbered, svg_option
 from lepage.errors import InputError
 
 if TYPE_CHECKING:
@@ -28,11 +28,7 @@ if TYPE_CHECKING:
     multiple=True,
     help="Draw only this tree, counting from 1; repeat it for more.",
 )
-@click.option(
-    "--svg",
-    metavar="FILE",
-    help="Write a picture; - is standard output. Several trees go to FILE-1.svg, FILE-2.svg, ...",
-)
+@svg_option
 @click.option("--outline", is_flag=True, help="Draw from left to right, a node a line.")
 @encoding_option
 @json_option
@@ -61,8 +57,6 @@ def command(
         raise click.UsageError("give a tree or --file, not both")
     if source is None and file is None and sys.stdin.isatty():
         raise click.UsageError("give a tree, or a file of trees")
-    if svg not in (None, "-") and not str(svg).lower().endswith(".svg"):
-        raise InputError(f"the picture is SVG, so its name must end in .svg, unlike {svg}")
     forest = _trees(next(s for s in (source, file, "-") if s is not None), encoding)
     if max(numbers, default=1) > len(forest):
         raise InputError(f"there is no tree {max(numbers, default=1)}: the input has {len(forest)}")
@@ -78,7 +72,7 @@ def command(
         elif svg == "-":
             key, value = "svg", drawing.svg()
         else:
-            key, value = "file", svg if len(chosen) == 1 else _numbered(svg, number)
+            key, value = "file", svg if len(chosen) == 1 else numbered(svg, number)
             drawing.save(value)
         if as_json:
             print_json({"number": number, "tree": write_forest(drawing.forest), key: value})
@@ -94,8 +88,3 @@ def _trees(source: str, encoding: str) -> Forest:
     return Forest.joined(
         [read_layout(text, name)[0].forest for name, text in texts_of(source, encoding)]
     )
-
-
-def _numbered(name: str, number: int) -> str:
-    path = Path(name)
-    return str(path.parent / f"{path.stem}-{number}{path.suffix}")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -13,6 +12,7 @@ import click
 from lepage.cli.banks import bank_option, keep_option, load_bank
 from lepage.cli.options import encoding_option, json_option, workers_option
 from lepage.cli.output import BAD_INPUT, NO_ANSWER, notice, on_terminal, print_json, progress
+from lepage.cli.pictures import numbered, svg_option
 from lepage.errors import LepageError
 from lepage.files import name_of, read_lines
 
@@ -52,9 +52,8 @@ class _Printer:
             return
         if self.svg is not None:
             for rank, analysis in enumerate(outcome.analyses, 1):
-                path = Path(self.svg)
-                marks = f"-{outcome.number}" * self.is_batch + f"-{rank}" * (self.top > 1)
-                draw(analysis).save(path.parent / f"{path.stem}{marks}{path.suffix}")
+                numbers = [outcome.number] * self.is_batch + [rank] * (self.top > 1)
+                draw(analysis).save(numbered(self.svg, *numbers))
         if self.as_json:
             described = [self._described(analysis) for analysis in outcome.analyses]
             line = {"line": outcome.number, "sentence": outcome.text}
@@ -121,11 +120,7 @@ class _Printer:
 @click.option("--top", type=click.IntRange(min=1), default=1, help="Give this many trees each.")
 @click.option("--confidence", is_flag=True, help="Put each tree's confidence and a tab before it.")
 @click.option("--explain", is_flag=True, help="Show the bank sentences that support the tree.")
-@click.option(
-    "--svg",
-    metavar="FILE",
-    help="Also write a picture; - is standard output. Several go to FILE-1.svg, FILE-2.svg, ...",
-)
+@svg_option
 @click.option("--no-cache", is_flag=True, help="Keep nothing about the bank on disk.")
 @keep_option
 @workers_option

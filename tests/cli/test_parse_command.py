@@ -111,3 +111,11 @@ def test_bad_requests_print_no_tree(parse, arguments, message):
     result = parse(*arguments)
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
+
+
+def test_a_picture_cannot_replace_the_bank(cli, tmp_path):
+    path, trees = tmp_path / "own.mrg", "(NP (DT a) (NN cat))\n"
+    path.write_text(trees)
+    result = cli("parse", "--bank", path, "--svg", path, "a cat")
+    assert (result.exit_code, path.read_text()) == (2, trees)
+    assert "must end in .svg" in result.stderr
