@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from itertools import accumulate
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from lepage.cli.banks import bank_option, keep_option, load_bank
-from lepage.cli.options import encoding_option, json_option
+from lepage.cli.options import encoding_option, input_file, json_option
 from lepage.cli.output import (
     BAD_INPUT,
     NO_ANSWER,
@@ -122,12 +121,7 @@ def command(
       lepage generate "(S (NP (DT) (NN cat)) (VP (VBZ)) (. .))"
       lepage generate --bank pairs.tsv --file meanings.mrg
     """
-    if tree and file is not None:
-        raise click.UsageError("give a tree or --file, not both")
-    if not tree and file is None and sys.stdin.isatty():
-        raise click.UsageError("give a tree, or --file")
-    if file is None and tree in ((), ("-",)):
-        file = "-"
+    file = input_file(tree, file, "tree")
     bank = load_bank(banks, encoding, keep=keep, file=file)
     texts: Iterable[tuple[int, str]] = [(1, " ".join(tree))]
     if file is not None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from lepage.cli.banks import bank_option, keep_option, load_bank
-from lepage.cli.options import encoding_option, json_option, workers_option
+from lepage.cli.options import encoding_option, input_file, json_option, workers_option
 from lepage.cli.output import BAD_INPUT, NO_ANSWER, notice, on_terminal, print_json, progress
 from lepage.cli.pictures import numbered, svg_option
 from lepage.errors import LepageError
@@ -155,12 +155,7 @@ def command(
       lepage parse "The green lamp turns off."
       lepage parse --bank trees.mrg --tokenized --file sentences.txt
     """
-    if sentence and file is not None:
-        raise click.UsageError("give a sentence or --file, not both")
-    if not sentence and file is None and sys.stdin.isatty():
-        raise click.UsageError("give a sentence, or --file")
-    if file is None and sentence in ((), ("-",)):
-        file = "-"
+    file = input_file(sentence, file, "sentence")
     if svg == "-" and (file is not None or top > 1 or as_json or explain):
         raise click.UsageError("--svg - prints one picture and nothing else; name a file instead")
     from lepage.compiled import in_threads

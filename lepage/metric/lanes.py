@@ -3,22 +3,16 @@
 from typing import Any
 
 import numpy as np
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from lepage.compiled import kernel
-from lepage.metric.strings import myers_step
+from lepage.metric.strings import count_bits, myers_step
 from lepage.metric.symbols import Offsets, Packed
 from lepage.metric.weights import Costs, gap_cost
 
 Matrix = NDArray[Any]
 
 _COST_LANES = 64
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _count_bits(_: Any, bits: Any) -> Any:
-    return bits(bits), lambda _context, builder, _signature, values: builder.ctpop(values[0])
 
 
 @kernel
@@ -75,8 +69,8 @@ def bits_in_lanes(
             for n in range(lanes):
                 falls = down[n] if replaces else lane(~up[n])
                 # The width keeps the difference above zero.
-                rises = lane(lane(width) + _count_bits(lane(up[n] & used[n])))
-                up[n] = rises - _count_bits(lane(falls & used[n]))
+                rises = lane(lane(width) + count_bits(lane(up[n] & used[n])))
+                up[n] = rises - count_bits(lane(falls & used[n]))
             if block[-1] - block[0] == lanes - 1:
                 cells = out[row, block[0] :]
                 for n in range(lanes):

@@ -6,15 +6,20 @@ hashed into 256 bits, and one vectorised pass over the terms of a fitting length
 """
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from numba import config
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from lepage.compiled import inline, inner, kernel, lean
-from lepage.metric.strings import Masks, Row, first_row, myers_step, next_row, weighted_distance
+from lepage.metric.strings import (
+    Masks,
+    Row,
+    count_bits,
+    first_row,
+    myers_step,
+    next_row,
+    weighted_distance,
+)
 from lepage.metric.symbols import Offsets, Packed, Symbols
 from lepage.metric.weights import Costs
 
@@ -23,15 +28,6 @@ Measure = Callable[[Row, int], Row]
 
 _PLANES = 4
 _LANES = 32
-
-
-def _one_instruction(context: Any, word: Any) -> Any:
-    return word(word), lambda _context, builder, _signature, values: builder.ctpop(values[0])
-
-
-_count_bits: Any = (
-    (lambda word: int(word).bit_count()) if config.DISABLE_JIT else intrinsic(_one_instruction)
-)
 
 
 @kernel
@@ -64,18 +60,15 @@ def _lower_bounds(
     may match, only the symbols that the term lacks count.
     """
     q0, q1, q2, q3 = query[0, 0], query[1, 0], query[2, 0], query[3, 0]
-    own = np.int32(_count_bits(q0) + _count_bits(q1) + _count_bits(q2) + _count_bits(q3))
+    own = np.int32(count_bits(q0) + count_bits(q1) + count_bits(q2) + count_bits(q3))
     p0, p1, p2, p3 = bits[0][first:], bits[1][first:], bits[2][first:], bits[3][first:]
     sizes = lengths[first:]
     for at in range(len(out)):
         s0, s1, s2, s3 = p0[at], p1[at], p2[at], p3[at]
         shared = np.int32(
-            _count_bits(s0 & q0)
-            + _count_bits(s1 & q1)
-            + _count_bits(s2 & q2)
-            + _count_bits(s3 & q3)
+            count_bits(s0 & q0) + count_bits(s1 & q1) + count_bits(s2 & q2) + count_bits(s3 & q3)
         )
-        held = np.int32(_count_bits(s0) + _count_bits(s1) + _count_bits(s2) + _count_bits(s3))
+        held = np.int32(count_bits(s0) + count_bits(s1) + count_bits(s2) + count_bits(s3))
         surplus = sizes[at] - size
         lacking = max(own - shared, held - shared - surplus)
         out[at] = lacking if part else lacking + max(surplus, 0)
@@ -175,7 +168,7 @@ def _bitwise_distances(
                     equal[lane], ups[lane], downs[lane], one, zero
                 )
         for lane in range(count):
-            rises, falls = _count_bits(ups[lane] & used), _count_bits(downs[lane] & used)
+            rises, falls = count_bits(ups[lane] & used), count_bits(downs[lane] & used)
             out[done + lane] = length + np.int64(rises) - np.int64(falls)
         done += count
 

@@ -3,6 +3,8 @@
 from typing import Any
 
 import numpy as np
+from numba import config
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from lepage.compiled import inline, kernel, lean
@@ -13,6 +15,15 @@ Masks = NDArray[np.uint64]
 Row = NDArray[np.int64]
 
 KEEP_OR_REPLACE, DELETE, INSERT = range(3)
+
+
+def _one_instruction(context: Any, word: Any) -> Any:
+    return word(word), lambda _context, builder, _signature, values: builder.ctpop(values[0])
+
+
+count_bits: Any = (
+    (lambda word: int(word).bit_count()) if config.DISABLE_JIT else intrinsic(_one_instruction)
+)
 
 
 @inline

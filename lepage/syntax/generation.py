@@ -16,6 +16,7 @@ from lepage.metric.forests import Forest
 from lepage.syntax.engine import Proposal, counterparts, transfer
 from lepage.syntax.entries import Words
 from lepage.syntax.places import Places
+from lepage.syntax.sentences import tag_set
 from lepage.syntax.sides import Side, sentence_side, spells_sentences, tree_side
 from lepage.syntax.treebank import Treebank
 from lepage.syntax.wording import Wording, has_a_word_a_place, shared_start
@@ -83,7 +84,7 @@ class _Generator:
         self._bank, self._sentences = bank, sentence_side(bank)
         forest = bank.forest
         self._words = set(forest.names(np.unique(forest.labels[forest.is_word])))
-        self._tags = set(forest.names(np.unique(forest.labels[forest.is_tag()])))
+        self._tags = tag_set(bank)
         self._holders = {tag for tags in bank.tags for tag in tags}
         self._wording = Wording(bank) if has_a_word_a_place(bank) else None
         self._side_without = lru_cache(_MODELS)(self._make_side)
@@ -123,8 +124,8 @@ class _Generator:
         is_bare_tag = forest.named(self._tags.__contains__) & ~is_held
         forest = replace(forest, is_word=forest.is_word & ~is_bare_tag)
         childless = forest.names(forest.labels[(forest.sizes == 1) & ~forest.is_word])
-        gaps = frozenset(self._tags.intersection(childless))
-        return forest, frozenset(self._tags) if gaps and not forest.is_word.any() else gaps
+        gaps = self._tags.intersection(childless)
+        return forest, self._tags if gaps and not forest.is_word.any() else gaps
 
     def _make_side(self, tags: frozenset[str]) -> Side:
         return Side(_emptied(self._bank.forest, tags)) if tags else tree_side(self._bank)

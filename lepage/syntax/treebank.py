@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from lepage.errors import InputError
+from lepage.files import name_of
 from lepage.metric.brackets import scan_tree
 from lepage.metric.forests import Forest
 from lepage.syntax.cleaning import TOP, cleaned
@@ -84,8 +85,8 @@ class Treebank:
         source = default_source() if source is None else source
         bank = cls(read_entries(source, encoding=encoding, strip=strip))
         if not len(bank):
-            name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the source"
-            raise InputError(f"{'standard input' if name == '-' else name} holds no trees")
+            name = name_of(source) if isinstance(source, str | os.PathLike) else "the source"
+            raise InputError(f"{name} holds no trees")
         return bank
 
     def add(self, tree: Tree | str, sentence: str | Sequence[str] | None = None) -> None:
