@@ -1,25 +1,21 @@
 """Equations as people type them and as spreadsheets save them."""
 
-import csv
 import logging
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
-from unicodedata import normalize
 
 from lepage.errors import InputError
-from lepage.files import PathLike, name_of, read_lines
+from lepage.files import PathLike, name_of
+from lepage.rows import content_lines, split_cells
 
 _UNKNOWNS = ("?", "x", "X")
 _SPACED_SIGN = re.compile(r"(?<!\S)(::|:|=|∷)(?!\S)")
-_END_COMMENT = re.compile(r"\s#(\s[^\t\"]*)?$")
 _COLUMN_NAME = re.compile(
     r"(word|term|lemma|form|source|target|query|sentence|col|column|w)[ _]?[a-d\d]?"
     r"|[a-d]|a[*']|first|second|third",
     re.IGNORECASE,
 )
-# Written for Excel, to name the separator.
-_SEPARATOR_HINTS = ("sep=,", "sep=;")
 _HEADINGS = ("title", "header")
 _FORMS = "write A : B :: C : x, or three terms with tabs, commas or semicolons between them"
 
@@ -67,28 +63,9 @@ def equation_of(terms: list[str]) -> Equation | None:
     return None if terms[3] else equation_of(terms[:3])
 
 
-def split_cells(line: str, delimiter: str) -> list[str]:
-    """The trimmed cells of a row, without the quotes that a spreadsheet puts round them."""
-    cells = line.split(delimiter)
-    if '"' in line:
-        try:
-            rows = csv.reader(
-                [line.rstrip(" ")], delimiter=delimiter, skipinitialspace=True, strict=True
-            )
-            cells = next(rows)
-        except csv.Error:
-            # Between tabs, a quotation mark that does not wrap a whole cell is text.
-            if delimiter != "\t":
-                return []
-    return [*map(str.strip, cells)]
-
-
 def _terms_in(line: str) -> list[str]:
-    """Three or more terms, or none for a row of empty cells."""
-    trimmed = line.strip()
-    if not trimmed.strip(" \t,;"):
-        return []
-    if "\t" in trimmed:
+    """Three or more terms."""
+    if "\t" in line.strip():
         if len(cells := split_cells(line, "\t")) >= 3:
             return cells
     elif terms := split_proportion(line):
@@ -138,16 +115,9 @@ def read_equations(
     log, name = logging.getLogger("lepage"), name_of(path)
     started = told = False
     columns = None
-    for number, line in enumerate(read_lines(path, encoding), 1):
-        line = normalize("NFC", line)
-        if "#" in line:
-            if line.lstrip(" ").startswith("#"):
-                continue
-            line = line if words else _END_COMMENT.sub("", line)
+    for number, line in content_lines(path, encoding, end_comments=not words):
         try:
-            terms = [] if line in _SEPARATOR_HINTS else _terms_in(line)
-            if not terms:
-                continue
+            terms = _terms_in(line)
             if not started and split_proportion(line) is None:
                 columns = _columns(terms)
                 started = columns is not None

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lepage.analogy.equations import split_cells
 from lepage.cli.options import encoding_option
 from lepage.errors import InputError
 from lepage.files import name_of, read_lines
+from lepage.rows import split_cells
 
 if TYPE_CHECKING:
     from lepage.metric.terms import Term

@@ -1,0 +1,1 @@
+"""Analogy over a whole lexicon: inflection, clusters and grids."""
