@@ -1,17 +1,16 @@
 """How kernels are compiled, cached and spread over threads."""
 
 import logging
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
 
-from lepage.errors import require_count
 from lepage.kernel_cache import KernelCache
+from lepage.parallel import in_order
+from lepage.parallel import thread_count as thread_count
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Job = TypeVar("Job")
@@ -52,36 +51,11 @@ def inline(function: Function) -> Function:
     return _compile(function, cache=False, _nrt=False, forceinline=True, no_cpython_wrapper=True)
 
 
-def thread_count(workers: int | None) -> int:
-    """The threads to use: every core for None or -1."""
-    if workers is None or workers == -1:
-        return int(numba.config.NUMBA_NUM_THREADS)
-    require_count("workers", workers)
-    return workers
-
-
 def in_threads(
     work: Callable[[Job], Result], jobs: Iterable[Job], workers: int | None = None
 ) -> Iterator[Result]:
-    """Yield `work(job)` in order, drawing only a few jobs ahead.
-
-    Python sees Ctrl-C between jobs, so each job should be short.
-    """
-    threads = thread_count(workers)
-    if threads == 1 or (isinstance(jobs, list | range) and len(jobs) < 2):
-        yield from map(work, jobs)
-        return
-    pool = ThreadPoolExecutor(threads)
-    pending: deque[Future[Result]] = deque()
-    try:
-        for job in jobs:
-            pending.append(pool.submit(work, job))
-            if len(pending) > 2 * threads:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    """Use `lepage.parallel.in_order`."""
+    return in_order(work, jobs, workers=workers)
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

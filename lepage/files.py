@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 from lepage.errors import InputError, LimitError
 
@@ -70,19 +70,33 @@ def read_lines(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
             yield line.rstrip("\n").removeprefix("\ufeff")
 
 
-def write_whole(path: PathLike, content: str | bytes) -> None:
-    """Replace the file in one step, so that a failure leaves the old one as it was."""
-    target = Path(path).resolve()
-    partial = target.parent / f".{target.name}.{os.urandom(4).hex()}.part"
+@contextmanager
+def open_whole(path: PathLike) -> Iterator[BinaryIO]:
+    """A stream that replaces the file in one step when the block ends without an error.
+
+    Until then, and after any failure, the old file stays as it was.
+    """
     try:
+        target = Path(os.path.realpath(path))
+        if target.exists() and not target.is_file():
+            raise InputError(f"cannot write {os.fspath(path)}: it is not a plain file")
+        partial = target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.part")
+        stream = partial.open("xb")
         try:
-            partial.write_bytes(content.encode() if isinstance(content, str) else content)
-            if target.exists():
-                if not target.is_file():
-                    raise InputError(f"cannot write {os.fspath(path)}: it is not a plain file")
-                partial.chmod(target.stat().st_mode)
+            with stream:
+                if target.exists():
+                    partial.chmod(target.stat().st_mode)
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"cannot write {os.fspath(path)}: {error.strerror}") from None
+        raise InputError(f"cannot write {os.fspath(path)}: {error.strerror or error}") from None
+
+
+def write_whole(path: PathLike, content: str | bytes) -> None:
+    """Replace the file in one step, so that a failure leaves the old one as it was."""
+    with open_whole(path) as stream:
+        stream.write(content.encode() if isinstance(content, str) else content)

@@ -13,11 +13,11 @@ from lepage.analogy.ranking import Answers
 from lepage.analogy.solution import KINDS, Kind
 from lepage.analogy.solution_set import BUDGET
 from lepage.analogy.solver import solve
-from lepage.compiled import in_threads, thread_count
 from lepage.errors import InputError, LepageError
 from lepage.metric.symbols import Offsets
 from lepage.metric.terms import Term, are_trees
 from lepage.metric.weights import Weights, WeightsLike, as_weights
+from lepage.parallel import in_order, thread_count
 
 Item = TypeVar("Item")
 
@@ -91,7 +91,7 @@ def answer_chunks(
         return packed, answers, kinds
 
     packed_chunks = (_pack(chunk, weights, metric) for chunk in chunks)
-    for packed, answers, numbers in in_threads(run_kernels, packed_chunks, workers):
+    for packed, answers, numbers in in_order(run_kernels, packed_chunks, workers=workers):
         values = packed.equations.values(answers)
         kinds: list[Kind | None] = [KINDS[number] for number in numbers] or [None] * len(values)
         pending = _unanswered(packed, answers) if len(values) < len(packed.chunk) else []

@@ -6,6 +6,7 @@ import logging
 import signal
 import sys
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -23,6 +24,11 @@ COMMANDS = (
     "evaluate",
     "audit",
     "draw",
+    "inflect",
+    "clusters",
+    "grids",
+    "compare",
+    "vectors",
     "fetch",
 )
 
@@ -36,10 +42,10 @@ class _Commands(click.Group):
     """Imports only the command that was asked for."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return [name for name in COMMANDS if find_spec(f"lepage.cli.{name}")]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
+        if cmd_name not in self.list_commands(ctx):
             return None
         command: click.Command = import_module(f"lepage.cli.{cmd_name}").command
         return command

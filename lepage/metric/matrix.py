@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from lepage.compiled import in_threads, kernel
+from lepage.compiled import kernel
 from lepage.metric.lanes import Matrix, bits_in_lanes, costs_in_lanes
 from lepage.metric.strings import unit_distance, weighted_distance
 from lepage.metric.symbols import Offsets, Packed
 from lepage.metric.weights import Costs
+from lepage.parallel import in_order
 
 # A column's group is the narrowest lane that it fits. Longer ones go pair by pair.
 _LANE_TYPES, _WIDTHS, _LONG = (np.uint16, np.uint32, np.uint64), (16, 32, 64), 3
@@ -81,7 +82,7 @@ def cost_matrix(
         )
         span = max(1, _JOB_STEPS // (steps * row_length))
         jobs += [(first, first + span, passes) for first in range(0, height, span)]
-    for _ in in_threads(fill, jobs, workers):
+    for _ in in_order(fill, jobs, workers=workers):
         pass
     return out
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from lepage.compiled import in_threads, kernel, lean, thread_count
+from lepage.compiled import kernel, lean
 from lepage.errors import InputError, LimitError
 from lepage.metric.brackets import scan_terms
 from lepage.metric.forests import MAX_NODES, TOO_LARGE, Forest, running_total
@@ -21,6 +21,7 @@ from lepage.metric.strings import DELETE, INSERT, Row
 from lepage.metric.symbols import Offsets, Symbols
 from lepage.metric.weights import NO_CUTOFF, Costs, Weights, WeightsLike, as_weights
 from lepage.metric.zhang_shasha import MAX_CELLS, OVER_BUDGET, zhang_shasha_distance
+from lepage.parallel import in_order, thread_count
 
 if TYPE_CHECKING:
     from nltk import Tree
@@ -229,7 +230,7 @@ def tree_cdist(
         for top in range(0, len(down), height)
         for left in range(top if is_square else 0, len(across), width)
     ]
-    for _ in in_threads(fill, corners, threads):
+    for _ in in_order(fill, corners, workers=threads):
         pass
     return matrix
 

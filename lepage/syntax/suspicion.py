@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lepage.compiled import in_threads
+from lepage.parallel import in_order
 from lepage.syntax.chart.confidence import curve
 from lepage.syntax.chart.decoding import Pool
 from lepage.syntax.chart.examples import Example
@@ -109,4 +109,4 @@ def cross_examine(
                 ]
         return cases
 
-    return in_threads(examine, range(folds), workers)
+    return in_order(examine, range(folds), workers=workers)
