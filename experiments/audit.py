@@ -1,7 +1,7 @@
 """How many of the audit's first reports are planted errors, or conflicts that can be shown.
 
 python -m experiments.audit [BANK ...]    the table, with errors in 2% of the training trees
-python -m experiments.audit --fit         the weights in lepage/syntax/suspicion.py
+python -m experiments.audit --fit         the weights in lepage.syntax.audit.suspicion.py
 """
 
 from __future__ import annotations
@@ -16,11 +16,11 @@ import numpy as np
 from experiments.common import print_table
 from experiments.corruption import corrupt
 from experiments.parsing_data import BANKS, examples
-from lepage.syntax.audit import worst_cases
+from lepage.syntax.audit.disputes import Dispute, Place, Precedents, labels_of, with_labels
+from lepage.syntax.audit.suspects import worst_cases
+from lepage.syntax.audit.suspicion import Case, cross_examine
 from lepage.syntax.chart.confidence import fit_curve
 from lepage.syntax.chart.examples import Example
-from lepage.syntax.disputes import Dispute, Place, Precedents, labels_of, with_labels
-from lepage.syntax.suspicion import Case, cross_examine
 
 FIRST, MANY = 50, 200
 REPORT_SEEDS, FIT_SEED = (2, 3, 4), 1

@@ -6,8 +6,8 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
+from lepage.syntax.audit.disputes import Place, labels_of, with_labels
 from lepage.syntax.chart.examples import Example
-from lepage.syntax.disputes import Place, labels_of, with_labels
 
 
 class Corrupter:

@@ -16,7 +16,7 @@ from experiments.common import data_folder, print_table, run_measured
 if TYPE_CHECKING:
     from nltk import Tree
 
-    from lepage.syntax.experiment import Report
+    from lepage.syntax.paper.experiment import Report
     from lepage.syntax.treebank import Treebank
 
 EXCERPT = 787
@@ -66,7 +66,7 @@ def excerpt() -> "Treebank":
 
 
 def both(bank: "Treebank", start: int = 0) -> dict[str, "Report"]:
-    from lepage.syntax.experiment import leave_one_out
+    from lepage.syntax.paper.experiment import leave_one_out
 
     return {
         "unchanged": leave_one_out(bank, "paper", start=start),

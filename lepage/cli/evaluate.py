@@ -193,7 +193,7 @@ def _print_score(result: Score, given: dict[str, Any]) -> None:
 
 
 def _print_experiment(bank: Treebank, as_json: bool) -> None:
-    from lepage.syntax.experiment import VARIANTS, leave_one_out
+    from lepage.syntax.paper.experiment import VARIANTS, leave_one_out
 
     reports = {variant: leave_one_out(bank, variant) for variant in VARIANTS}
     if as_json:

@@ -10,8 +10,8 @@ from lepage.analogy.nodes import Nodes, as_text
 from lepage.display.evidence import printable as printable
 from lepage.display.rectangles import rectangle
 from lepage.metric.forests import Forest
-from lepage.syntax.generation import Generation, as_compared
-from lepage.syntax.sides import Side, spells_sentences
+from lepage.syntax.generation.generator import Generation, as_compared
+from lepage.syntax.paper.sides import Side
 
 if TYPE_CHECKING:
     from nltk import Tree
@@ -31,12 +31,12 @@ def explain_analysis(bank: Treebank, analysis: Any) -> str:
     if len(examples) == 1:
         return f"The bank has this sentence.\n{_listed(bank, examples)}"
     forest = Forest.joined([bank.forest.taking(examples), bank.flatten(analysis.tree)])
-    side = Side.of_shapes(forest) if spells_sentences(bank) else Side(forest)
+    side = Side.of_shapes(forest) if bank.spells_sentences else Side(forest)
     trees = [
         tuple((name or "_" * (not size), size) for name, size in side.nodes(term))
         for term in side.terms
     ]
-    title = "Trees without their words" if spells_sentences(bank) else "Trees"
+    title = "Trees without their words" if bank.spells_sentences else "Trees"
     return "\n\n".join(
         (
             f"Sentences: A, B and C are {_numbers(examples)}",

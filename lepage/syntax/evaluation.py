@@ -69,9 +69,8 @@ def parses(
     With `tagged` the parser is given the gold tags. `options` go to `Treebank.parse_many`.
     """
     from lepage.syntax.parsing import MAX_WORDS
-    from lepage.syntax.sides import spells_sentences
 
-    if not (spells_sentences(train) and spells_sentences(test)):
+    if not (train.spells_sentences and test.spells_sentences):
         raise InputError("brackets can be scored only where the trees spell their sentences")
     logger = logging.getLogger("lepage")
     known = set(train.sentences)

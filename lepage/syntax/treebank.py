@@ -184,6 +184,20 @@ class Treebank:
         return self.derived("has_pairs", lambda: any(w is not None for w in self.entries.paired))
 
     @property
+    def spells_sentences(self) -> bool:
+        """Whether the words of each tree are its sentence, and every leaf is a word."""
+
+        def check() -> bool:
+            forest = self.forest
+            if ((forest.sizes == 1) & ~forest.is_word).any():
+                return False
+            return not self.has_pairs or self.sentences == tuple(
+                forest.grouped(forest.labels, forest.is_word)
+            )
+
+        return self.derived("spells_sentences", check)
+
+    @property
     def wrapper(self) -> str | None:
         """The label that wraps most of the trees as they were given, if any does."""
         return self.derived(

@@ -8,8 +8,8 @@ from naive_chart import chart_examples
 from experiments.corruption import corrupt
 from lepage import InputError, Treebank
 from lepage.metric.brackets import write_tree
+from lepage.syntax.audit.disputes import Precedents, disputes, labels_of
 from lepage.syntax.chart.examples import examples_of, forest_of
-from lepage.syntax.disputes import Precedents, disputes, labels_of
 
 CLEAN = [
     f"(S (NP (DT the) (NN {noun})) (VP (VBZ {verb}) (NP (DT a) (NN {thing}))))"

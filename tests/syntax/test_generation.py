@@ -11,8 +11,8 @@ from nltk import Tree
 from lepage import InputError, LepageError, LimitError, Treebank
 from lepage.display.analogies import explain_generation
 from lepage.metric.brackets import write_tree
+from lepage.syntax.generation.votes import Votes
 from lepage.syntax.paper import analyse
-from lepage.syntax.votes import Votes
 
 NOUNS = [("an", "owl"), ("an", "ant"), ("an", "egg"), ("a", "cat"), ("a", "dog"), ("a", "cow")]
 PHRASES = [f"(NP (DT {article}) (NN {noun}))" for article, noun in NOUNS]

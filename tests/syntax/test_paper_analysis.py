@@ -17,11 +17,11 @@ from lepage.analogy.rectangles import FAR, find_rectangles
 from lepage.display.analogies import explain_analysis
 from lepage.metric.brackets import write_tree
 from lepage.metric.forests import Forest
-from lepage.syntax.engine import Analogies, neighbours
-from lepage.syntax.experiment import leave_one_out
-from lepage.syntax.habits import SPELLING_DOUBTS, Habits, spelling
-from lepage.syntax.paper import Analyser, analyse
-from lepage.syntax.sides import Side
+from lepage.syntax.paper.analyser import Analyser, analyse
+from lepage.syntax.paper.experiment import leave_one_out
+from lepage.syntax.paper.habits import SPELLING_DOUBTS, Habits, spelling
+from lepage.syntax.paper.sides import Side
+from lepage.syntax.paper.transfer import Analogies, neighbours
 
 FIGURE = [
     "(S (NP (DT the) (NN lamp)) (VP (VBZ turns) (PRT (RP on))))",

@@ -6,7 +6,7 @@ from collections.abc import Container, Hashable, Sequence
 from itertools import accumulate
 
 from lepage.analogy.nodes import Nodes, parents_of
-from lepage.syntax.habits import spelling
+from lepage.syntax.paper.habits import spelling
 
 _NEARBY = 12
 

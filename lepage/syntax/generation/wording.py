@@ -12,10 +12,9 @@ import numpy as np
 from lepage.analogy.nodes import nodes_of
 from lepage.errors import InputError
 from lepage.syntax.entries import Words
-from lepage.syntax.places import Places
-from lepage.syntax.sides import spells_sentences
+from lepage.syntax.generation.places import Places
+from lepage.syntax.generation.votes import Votes
 from lepage.syntax.treebank import Treebank
-from lepage.syntax.votes import Votes
 
 MAX_EXAMPLES = 10_000
 _CLOSED = 0.025  # a closed class has fewer words than this share that occur only once
@@ -57,7 +56,7 @@ class _Choice(NamedTuple):
 
 def has_a_word_a_place(bank: Treebank) -> bool:
     """Whether each tree's leaves are its sentence's words in order, if perhaps as base forms."""
-    if spells_sentences(bank):
+    if bank.spells_sentences:
         return True
     forest = bank.forest
     leaves = forest.grouped(forest.labels, forest.is_word)
@@ -74,7 +73,7 @@ class Wording:
     """Chooses words from left to right. The votes for a tag are weighed when it is first needed."""
 
     def __init__(self, bank: Treebank) -> None:
-        self._bank, self._spells = bank, spells_sentences(bank)
+        self._bank, self._spells = bank, bank.spells_sentences
         self._uses: dict[str, list[tuple[int, int]]] = defaultdict(list)
         words: dict[str, Counter[str]] = defaultdict(Counter)
         for entry, (tags, sentence) in enumerate(zip(bank.tags, bank.sentences, strict=True)):

@@ -175,17 +175,3 @@ def shape_side(bank: Treebank) -> Side:
 
 def tree_side(bank: Treebank) -> Side:
     return bank.derived("tree side", lambda: Side(bank.forest))
-
-
-def spells_sentences(bank: Treebank) -> bool:
-    """Whether the words of each tree are its sentence, and every leaf is a word."""
-
-    def check() -> bool:
-        forest = bank.forest
-        if ((forest.sizes == 1) & ~forest.is_word).any():
-            return False
-        return not bank.has_pairs or bank.sentences == tuple(
-            forest.grouped(forest.labels, forest.is_word)
-        )
-
-    return bank.derived("spells sentences", check)

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lepage.compiled import thread_count
 from lepage.errors import InputError, require_count
 from lepage.metric.brackets import write_forest
+from lepage.parallel import thread_count
 from lepage.syntax.analysis import Support
+from lepage.syntax.audit.disputes import Dispute, Precedents
+from lepage.syntax.audit.suspicion import Case, cross_examine, fold_count
 from lepage.syntax.chart.examples import Example, examples_of, forest_of, within_depth
 from lepage.syntax.chart.support import Supporter
-from lepage.syntax.disputes import Dispute, Precedents
 from lepage.syntax.sentences import MAX_WORDS
-from lepage.syntax.suspicion import Case, cross_examine, fold_count
 from lepage.syntax.treebank import Treebank
 
 if TYPE_CHECKING:

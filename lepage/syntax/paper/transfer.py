@@ -25,7 +25,7 @@ from lepage.analogy.rectangles import (
 )
 from lepage.analogy.solution import Kind
 from lepage.errors import BudgetError
-from lepage.syntax.sides import Side
+from lepage.syntax.paper.sides import Side
 
 Triple = tuple[int, int, int]
 

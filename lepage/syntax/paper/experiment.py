@@ -12,9 +12,9 @@ import numpy as np
 
 from lepage.analogy.nodes import Nodes, of_words
 from lepage.errors import InputError, LimitError
-from lepage.syntax.engine import Analogies, neighbours
-from lepage.syntax.paper import Analyser
-from lepage.syntax.sides import sentence_side, shape_side, spells_sentences
+from lepage.syntax.paper.analyser import Analyser
+from lepage.syntax.paper.sides import sentence_side, shape_side
+from lepage.syntax.paper.transfer import Analogies, neighbours
 from lepage.syntax.treebank import Treebank
 
 VARIANTS = ("paper", "ours")
@@ -80,7 +80,7 @@ def leave_one_out(
     """
     if variant not in VARIANTS:
         raise InputError(f"variant must be {' or '.join(map(repr, VARIANTS))}, not {variant!r}")
-    if not spells_sentences(bank):
+    if not bank.spells_sentences:
         raise InputError("the experiment needs trees whose words are their sentences")
     firsts = sentence_side(bank, fold=True).first_entries
     prototypes = np.flatnonzero(firsts >= start).tolist()

@@ -19,7 +19,9 @@ from lepage.analogy.solution import Kind
 from lepage.errors import InputError, require_count
 from lepage.metric.symbols import nfc
 from lepage.syntax.analysis import Analysis
-from lepage.syntax.engine import (
+from lepage.syntax.paper.judging import Judge
+from lepage.syntax.paper.sides import sentence_side, shape_side, tree_side
+from lepage.syntax.paper.transfer import (
     Analogies,
     Proposal,
     counterparts,
@@ -28,8 +30,6 @@ from lepage.syntax.engine import (
     paired_analogies,
     transfer,
 )
-from lepage.syntax.judging import Judge
-from lepage.syntax.sides import sentence_side, shape_side, spells_sentences, tree_side
 from lepage.syntax.treebank import Treebank
 
 TREE_SOURCES = ("both", "retrieve", "construct")
@@ -267,7 +267,7 @@ def analyse(
     if tags is not None and len(tags) != len(words):
         raise InputError(f"there are {len(words)} words but {len(tags)} tags")
     composed = tuple(map(nfc, words))
-    if spells_sentences(bank):
+    if bank.spells_sentences:
         ranked = bank.derived("analyser", lambda: Analyser(bank)).rank(composed, trees, tags)[:top]
         results = [filled(found.proposal.nodes, words) for found in ranked]
     else:

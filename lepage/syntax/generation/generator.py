@@ -13,13 +13,13 @@ import numpy as np
 from lepage.analogy.nodes import Nodes, nodes_of, of_words, words_of
 from lepage.errors import InputError, LimitError, require_count
 from lepage.metric.forests import Forest
-from lepage.syntax.engine import Proposal, counterparts, transfer
 from lepage.syntax.entries import Words
-from lepage.syntax.places import Places
+from lepage.syntax.generation.places import Places
+from lepage.syntax.generation.wording import Wording, has_a_word_a_place, shared_start
+from lepage.syntax.paper.sides import Side, sentence_side, tree_side
+from lepage.syntax.paper.transfer import Proposal, counterparts, transfer
 from lepage.syntax.sentences import tag_set
-from lepage.syntax.sides import Side, sentence_side, spells_sentences, tree_side
 from lepage.syntax.treebank import Treebank
-from lepage.syntax.wording import Wording, has_a_word_a_place, shared_start
 
 if TYPE_CHECKING:
     from nltk import Tree
@@ -93,7 +93,7 @@ class _Generator:
         forest, gaps = self.read(tree)
         nodes = nodes_of(forest)
         places = Places(nodes)
-        if spells_sentences(self._bank) and None not in places.leaves:
+        if self._bank.spells_sentences and None not in places.leaves:
             return [Generation(words_of(nodes), 1.0, "tree", ())]
 
         source, prototype = self._side_without(gaps), nodes_of(_emptied(forest, gaps))
@@ -144,7 +144,7 @@ class _Generator:
             for proposal in solved
             if len(words := words_of(proposal.nodes)) == len(places.leaves)
             and len(proposal.examples) == 3
-            and not (spells_sentences(self._bank) and _contradicts(words, places))
+            and not (self._bank.spells_sentences and _contradicts(words, places))
         }
         chances, witnesses = {}, {}
         for words in dict.fromkeys([*triples, *wording.best(places, max(top, 2))[:top]]):

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from lepage.analogy.nodes import Nodes
 from lepage.analogy.rectangles import Counts
-from lepage.syntax.habits import (
+from lepage.syntax.paper.habits import (
     SPELLING_DOUBTS,
     Event,
     Habits,
@@ -23,7 +23,7 @@ from lepage.syntax.habits import (
     slots_of,
     spelling,
 )
-from lepage.syntax.sides import Side
+from lepage.syntax.paper.sides import Side
 
 _REMEMBERED = 1 << 15
 _PLAUSIBLE = 2.0  # in log chance below a word's best tag

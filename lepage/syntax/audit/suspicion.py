@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from lepage.parallel import in_order
+from lepage.syntax.audit.disputes import PARTS, Change, Dispute, Precedents, disputes
 from lepage.syntax.chart.confidence import curve
 from lepage.syntax.chart.decoding import Pool
 from lepage.syntax.chart.examples import Example
 from lepage.syntax.chart.learning import Recipe, learn
 from lepage.syntax.chart.model import weigh
-from lepage.syntax.disputes import PARTS, Change, Dispute, Precedents, disputes
 from lepage.syntax.sentences import MAX_WORDS
 
 _RECIPE = Recipe(cuts=1, views=2, rounds=10, held_out=0)
