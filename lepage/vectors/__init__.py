@@ -1,0 +1,1 @@
+"""Word vectors: loading, the parallelogram, the bridge to strings, and probes."""
