@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -21,10 +20,9 @@ def _compile(function: Function, *, cache: bool, **options: object) -> Function:
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
         function
     )
-    if cache and not numba.config.DISABLE_JIT:
-        # With nowhere to write a cache, compiling on every run still gives the same results.
-        with suppress(RuntimeError):
-            compiled._cache = KernelCache(function, lean="_nrt" in options)
+    # The code of a closure depends on more than its source.
+    if cache and not numba.config.DISABLE_JIT and not function.__closure__:
+        compiled._cache = KernelCache(function)
     return cast(Function, compiled)
 
 
@@ -49,6 +47,21 @@ def inner(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """A small step that allocates nothing, is called only by kernels and is built into them."""
     return _compile(function, cache=False, _nrt=False, forceinline=True, no_cpython_wrapper=True)
+
+
+class Direct:
+    """`Direct(kernel).call` skips numba's look at the types, which can take longer than the work.
+
+    So every call must pass the very types of the first one. Nothing checks that.
+    """
+
+    def __init__(self, compiled: Any) -> None:
+        self._compiled = compiled
+        self.call: Callable[..., Any] = compiled if numba.config.DISABLE_JIT else self._first
+
+    def _first(self, *arguments: Any) -> Any:
+        self.call = self._compiled.compile(tuple(map(numba.typeof, arguments)))
+        return self.call(*arguments)
 
 
 def in_threads(
