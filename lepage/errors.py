@@ -21,5 +21,5 @@ class BudgetError(LimitError):
 
 def require_count(name: str, value: object, least: int = 1) -> None:
     """Refuse an option that is not a whole number of at least `least`."""
-    if not isinstance(value, Integral) or int(value) < least:
+    if not isinstance(value, (int, Integral)) or int(value) < least:
         raise InputError(f"{name} must be a whole number of {least} or more, not {value!r}")

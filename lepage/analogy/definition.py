@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from lepage.analogy.solution import Distances
 from lepage.errors import LimitError
 from lepage.metric.distances import distance
+from lepage.metric.plain import plain_rectangle
 from lepage.metric.terms import Term, as_sequence, metric_for
 from lepage.metric.weights import WeightsLike, as_weights
 
@@ -29,6 +30,8 @@ def rectangle(
     Distances(ab=4, cd=4, ac=4, bd=4, bc=7, ad=6)
     """
     chosen = as_weights(weights)
+    if chosen.is_unit and metric in (None, "levenshtein") and (six := plain_rectangle(a, b, c, d)):
+        return Distances._make(six)
     metric = metric_for((a, b, c, d), metric)
     pairs = (a, b), (c, d), (a, c), (b, d), (b, c), (a, d)
     return Distances(*(distance(*pair, weights=chosen, metric=metric) for pair in pairs))
@@ -42,4 +45,6 @@ def is_analogy(
     >>> is_analogy("setzen", "setzte", "lachen", "lachte")
     True
     """
+    if weights is None and metric is None and (six := plain_rectangle(a, b, c, d)):
+        return six[::2] == six[1::2]
     return rectangle(a, b, c, d, weights=weights, metric=metric).hold

@@ -1,5 +1,6 @@
 """Equations on their way into the ranked solver's kernels, and answers on their way out."""
 
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from itertools import chain
@@ -14,7 +15,7 @@ from lepage.analogy.prices import PRICES
 from lepage.analogy.ranking import Answers, new_answers, rank
 from lepage.analogy.search import new_scratch
 from lepage.analogy.sounds import CODE_POINT_SOUNDS, Sounds, sounds_of
-from lepage.compiled import lean
+from lepage.compiled import Direct, lean
 from lepage.metric.symbols import Offsets, Symbols, nfc
 from lepage.metric.terms import Term, are_trees, code_points, like, text_of
 from lepage.metric.weights import UNIT, Weights
@@ -44,8 +45,31 @@ def _split(symbols: Symbols, starts: Offsets) -> int:
     return shortest
 
 
+@lean
+def _extent(symbols: Symbols, starts: Offsets) -> tuple[int, int]:
+    """The length of the longest term with its spare cell, and the highest symbol."""
+    longest = highest = 0
+    for term in range(len(starts) - 1):
+        longest = max(longest, starts[term + 1] - starts[term])
+    for symbol in symbols:
+        highest = max(highest, symbol)
+    return longest, highest
+
+
+class _PerThread(threading.local):
+    def __init__(self) -> None:
+        self.scratch = new_scratch()
+
+
+_OWN = _PerThread()
+_SPLIT, _EXTENT, _RANK, _LABEL = map(Direct, (_split, _extent, rank, label))
+
+
 class Equations(ABC):
-    """The terms of many equations end to end, each followed by a spare cell."""
+    """The terms of many equations end to end, each followed by a spare cell.
+
+    The arrays must be contiguous and of exactly the stated types.
+    """
 
     symbols: Symbols
     starts: Offsets
@@ -54,21 +78,21 @@ class Equations(ABC):
 
     def rank(self, top: int) -> Answers:
         answers = new_answers(self.starts, top)
-        rank(self.symbols, self.starts, top, self.sounds, PRICES, new_scratch(), answers)
+        _RANK.call(self.symbols, self.starts, top, self.sounds, PRICES, _OWN.scratch, answers)
         return answers
 
     def label(self, answers: Answers) -> NDArray[np.int64]:
         """For each answer, its six scaled distances and the number of its kind."""
         count = answers.firsts[-1]
-        longest = int(np.diff(self.starts).max(initial=0))
+        longest, highest = _EXTENT.call(self.symbols, self.starts)
         scratch = (
-            np.zeros(self.symbols.max(initial=0) + 1, np.uint64),
+            np.zeros(highest + 1, np.uint64),
             np.empty(max(longest, answers.ends[count]), np.int64),
             np.empty((2, longest, longest), np.bool_),
         )
         out = np.empty((count, KIND + 1), np.int64)
         costs, unit = self.weights.costs, self.weights.is_unit
-        label(self.symbols, self.starts, answers, costs, unit, scratch, out)
+        _LABEL.call(self.symbols, self.starts, answers, costs, unit, scratch, out)
         return out
 
     @abstractmethod
@@ -113,7 +137,7 @@ class TextEquations(Equations):
         except TypeError:
             return None
         symbols, starts = code_points(nfc(text)), np.empty(3 * len(triples) + 1, np.int64)
-        shortest = _split(symbols, starts)
+        shortest = _SPLIT.call(symbols, starts)
         # A string of three characters joins as a triple of characters would.
         if shortest < 0 or (shortest == 3 and not set(map(type, triples)) <= {tuple, list}):
             return None

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from lepage.analogy.definition import equation_terms, rectangle
 from lepage.analogy.kinds import KIND
-from lepage.analogy.packing import AnyEquations
+from lepage.analogy.packing import AnyEquations, TextEquations
 from lepage.analogy.plans import EXCHANGED, PIECES, Plan
 from lepage.analogy.search import MAX_DRAFTS
 from lepage.analogy.solution import KINDS, Distances, Solution
@@ -40,6 +40,8 @@ def unknown_last(known: tuple[Item, Item, Item], unknown: str) -> tuple[Item, It
     """
     if unknown not in FORMS:
         raise InputError(f"unknown must be 'a', 'b', 'c' or 'd', not {unknown!r}")
+    if unknown == "d":
+        return known
     terms = with_unknown(known, unknown, known[0])
     a, b, c, _ = (terms[place] for place in FORMS[unknown])
     return a, b, c
@@ -94,14 +96,17 @@ def solve(
 def _solve_sequences(
     terms: list[Term], top: int, exact: bool, weights: Weights, budget: int
 ) -> list[Solution]:
-    equations = AnyEquations([terms], weights)
+    as_text = weights.is_unit and str is type(terms[0]) is type(terms[1]) is type(terms[2])
+    equations = (as_text and TextEquations.of([terms])) or AnyEquations([terms], weights)
     answers = equations.rank(MAX_DRAFTS if exact else min(top, MAX_DRAFTS))
     values, labels = equations.values(answers), equations.label(answers).tolist()
     found = [
         Solution(
             value,
             KINDS[row[KIND]],
-            Distances(*map(weights.unscaled, row[:KIND])),
+            Distances._make(
+                row[:KIND] if weights.scale == 1 else map(weights.unscaled, row[:KIND])
+            ),
             _pieces(terms, value, plan),
         )
         for value, row, plan in zip(values, labels, answers.plans, strict=False)
@@ -138,12 +143,15 @@ def _nearest_first(solutions: Solutions, guide: Term) -> Iterator[Term]:
 
 
 def _pieces(terms: list[Term], d: Term, plan: Plan) -> tuple[tuple[Term, ...], ...]:
-    exchanged = plan[0, EXCHANGED]
-    pieces, starts = [], [0, 0, 0, 0]
-    for i, j, k, _, first, last in plan[1 : plan[0, PIECES] + 1].tolist():
-        ends = [i, *((k, j) if exchanged else (j, k)), starts[3] + last - first]
-        if ends != starts:
-            spans = zip((*terms, d), starts, ends, strict=True)
-            pieces.append(tuple(term[start:end] for term, start, end in spans))
-        starts = ends
+    a, b, c = terms
+    head, *rows = plan[: plan[0, PIECES] + 1].tolist()
+    pieces = []
+    i = j = k = n = 0
+    for i_end, j_end, k_end, _, first, last in rows:
+        if head[EXCHANGED]:
+            j_end, k_end = k_end, j_end
+        n_end = n + last - first
+        if (i, j, k, n) != (i_end, j_end, k_end, n_end):
+            pieces.append((a[i:i_end], b[j:j_end], c[k:k_end], d[n:n_end]))
+        i, j, k, n = i_end, j_end, k_end, n_end
     return tuple(pieces)

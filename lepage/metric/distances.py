@@ -8,10 +8,11 @@ import numpy as np
 from lepage.errors import InputError, LimitError
 from lepage.metric.lanes import Matrix
 from lepage.metric.matrix import cost_matrix
+from lepage.metric.plain import NOT_PLAIN, plain_distance
 from lepage.metric.strings import DELETE, INSERT, edit_moves, unit_distance, weighted_distance
 from lepage.metric.symbols import Packed, starts_of
 from lepage.metric.terms import Term, are_trees, as_list, as_sequence, code_points
-from lepage.metric.weights import Weights, WeightsLike, as_weights
+from lepage.metric.weights import UNIT, Weights, WeightsLike, as_weights
 
 # Limits on the product of two terms' lengths. Each is a few seconds of work.
 MAX_UNIT_CELLS = 10**11
@@ -57,6 +58,8 @@ def distance(
     >>> distance(["the", "lamp"], ["the", "green", "signal"], weights=(1, 1, 2))
     3
     """
+    if weights is None and metric is None and (total := plain_distance(a, b)) != NOT_PLAIN:
+        return total if cutoff is None or total <= UNIT.scaled_cutoff(cutoff) else cutoff + 1
     if are_trees((a, b), metric):
         from lepage.metric.trees import tree_distance
 

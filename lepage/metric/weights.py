@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from math import isfinite, lcm
 from numbers import Real
 from typing import TypeAlias
@@ -137,6 +138,7 @@ def _symmetric(table: CostTable) -> dict[tuple[Hashable, Hashable], Fraction]:
 
 
 UNIT = Weights()
+_uniform = lru_cache(64)(Weights)
 
 
 def as_weights(weights: WeightsLike) -> Weights:
@@ -148,7 +150,7 @@ def as_weights(weights: WeightsLike) -> Weights:
     if isinstance(weights, Mapping):
         return Weights(table=weights)
     if isinstance(weights, tuple | list) and len(weights) == 3:
-        return Weights(*weights)
+        return (_uniform if set(map(type, weights)) <= {int, float} else Weights)(*weights)
     raise InputError(
         "weights must be (insert, delete, replace), a dict of costs for pairs of symbols, "
         f"or lepage.Weights, not {weights!r}"

@@ -1,0 +1,133 @@
+"""Unit distances between short texts or lists of words, each in one call of a kernel.
+
+The terms go in as one piece of text and the kernel numbers their symbols, because doing that in
+Python takes ten times as long as the distance.
+"""
+
+from typing import Any
+from unicodedata import normalize
+
+import numpy as np
+
+from lepage.compiled import Direct, kernel
+from lepage.metric.strings import unit_distance
+from lepage.metric.symbols import Symbols
+
+NOT_PLAIN = -1
+_MOST_SYMBOLS = 10_000
+
+
+@kernel
+def numbered(text: bytes, count: int, by_words: bool) -> Symbols:
+    """Numbers below `count` for the characters of UTF-32 text, or for its words between NULs.
+
+    A symbol's number is the place of its first occurrence, which a hash table finds. The result
+    is empty if there are not `count` symbols.
+    """
+    points = np.frombuffer(text, np.int32)[1:]  # after the byte-order mark
+    length, room = len(points), 16
+    while room < 2 * count:
+        room *= 2
+    space = np.empty(3 * count + room, np.int32)
+    numbers, starts, sizes = space[:count], space[count : 2 * count], space[2 * count :]
+    slots = space[3 * count :]
+    for slot in range(room):
+        slots[slot] = -1
+    start = 0
+    for symbol in range(count):
+        if start > length:
+            return space[:0]
+        end, mixed = start, 0
+        while end < length and (points[end] != 0 if by_words else end == start):
+            mixed = (mixed + points[end]) * 40_503 & 0xFFFF_FFFF
+            end += 1
+        starts[symbol], sizes[symbol] = start, end - start
+        slot = (mixed ^ mixed >> 16) & (room - 1)
+        while slots[slot] >= 0:
+            other, same = slots[slot], 0
+            if sizes[other] == end - start:
+                while start + same < end and points[starts[other] + same] == points[start + same]:
+                    same += 1
+                if start + same == end:
+                    break
+            slot = (slot + 1) & (room - 1)
+        if slots[slot] < 0:
+            slots[slot] = symbol
+        numbers[symbol] = slots[slot]
+        start = end + by_words
+    return numbers if start == length + by_words else space[:0]
+
+
+@kernel
+def _distance(text: bytes, by_words: bool, a: int, b: int) -> int:
+    """The distance between the first `a` symbols of the text and the other `b`."""
+    if a + b > _MOST_SYMBOLS:
+        return NOT_PLAIN
+    symbols = numbered(text, a + b, by_words)
+    if len(symbols) != a + b:
+        return NOT_PLAIN
+    masks, row = np.zeros(a + b, np.uint64), np.empty(b, np.int64)
+    return unit_distance(symbols[:a], symbols[a:], masks, row)
+
+
+@kernel
+def _rectangle(text: bytes, by_words: bool, a: int, b: int, c: int, d: int) -> tuple[int, ...]:
+    """The distances ab, cd, ac, bd, bc and ad between four terms of these lengths."""
+    count = a + b + c + d
+    symbols = numbered(text, min(count, _MOST_SYMBOLS), by_words)
+    if len(symbols) != count:
+        return NOT_PLAIN, 0, 0, 0, 0, 0
+    masks, row = np.zeros(count, np.uint64), np.empty(count, np.int64)
+    first, second = symbols[:a], symbols[a : a + b]
+    third, fourth = symbols[a + b : count - d], symbols[count - d :]
+    return (
+        unit_distance(first, second, masks, row),
+        unit_distance(third, fourth, masks, row),
+        unit_distance(first, third, masks, row),
+        unit_distance(second, fourth, masks, row),
+        unit_distance(second, third, masks, row),
+        unit_distance(first, fourth, masks, row),
+    )
+
+
+_DISTANCE, _RECTANGLE = Direct(_distance), Direct(_rectangle)
+
+
+def joined_words(words: Any) -> bytes:
+    """Words as `numbered` reads them. Raises TypeError if one is not text."""
+    return normalize("NFC", "\0".join(words)).encode("utf-32", "surrogatepass")
+
+
+def plain_distance(a: Any, b: Any) -> int:
+    """The distance, or NOT_PLAIN for terms that are long, of other types or perhaps trees."""
+    kind = type(a)
+    total: int = NOT_PLAIN
+    if kind is str is type(b) and not ("(" in a and "(" in b):
+        a, b = normalize("NFC", a), normalize("NFC", b)
+        total = _DISTANCE.call((a + b).encode("utf-32", "surrogatepass"), False, len(a), len(b))
+    elif kind in (list, tuple) and type(b) in (list, tuple):
+        try:
+            text = joined_words([*a, *b])
+        except TypeError:
+            return NOT_PLAIN
+        total = _DISTANCE.call(text, True, len(a), len(b))
+    return total
+
+
+def plain_rectangle(a: Any, b: Any, c: Any, d: Any) -> tuple[int, ...] | None:
+    """The six distances, or None where `plain_distance` would not answer."""
+    if by_words := not (str is type(a) is type(b) is type(c) is type(d)):
+        if not {type(a), type(b), type(c), type(d)} <= {list, tuple}:
+            return None
+        try:
+            text = joined_words([*a, *b, *c, *d])
+        except TypeError:
+            return None
+    elif "(" in a:
+        return None
+    else:
+        a, b = normalize("NFC", a), normalize("NFC", b)
+        c, d = normalize("NFC", c), normalize("NFC", d)
+        text = f"{a}{b}{c}{d}".encode("utf-32", "surrogatepass")
+    found: tuple[int, ...] = _RECTANGLE.call(text, by_words, len(a), len(b), len(c), len(d))
+    return None if found[0] == NOT_PLAIN else found
