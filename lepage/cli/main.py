@@ -1,17 +1,18 @@
 """The entry point: finds a command, and turns errors into messages and exit statuses."""
 
 import gc
-import io
 import logging
-import signal
+import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
 from lepage.cli.output import BAD_INPUT, notice
+from lepage.cli.startup import prepare_process
 from lepage.errors import LepageError
 
 COMMANDS = (
@@ -78,12 +79,24 @@ def main() -> None:
 
 def run() -> None:
     """Run as a process."""
-    # Python's own handlers would wait for a kernel to return, and complain of a closed pipe.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    if hasattr(signal, "SIGPIPE"):
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    # Imports and batches make many objects and few cycles.
-    gc.set_threshold(200_000)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
-    main(prog_name="lepage")
+    prepare_process()
+    try:
+        try:
+            main(prog_name="lepage")
+        finally:
+            sys.stdout.flush()
+    except MemoryError:
+        _give_up("out of memory; use a smaller input or fewer --workers")
+    except OSError as error:
+        # Files are opened where their errors can name them, which leaves standard output.
+        _give_up(f"{error.filename or 'cannot write the output'}: {error.strerror or error}")
+    finally:
+        # A last search for cycles among numba's objects would take a tenth of a short run.
+        gc.freeze()
+
+
+def _give_up(message: str) -> NoReturn:
+    with suppress(OSError):
+        notice(message)
+    # Python would try to write what is left of the output, and complain again.
+    os._exit(BAD_INPUT)
