@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lepage.metric.arrays import intern
 from lepage.metric.brackets import write_nodes
-from lepage.metric.forests import Forest, intern
+from lepage.metric.forests import Forest
 from lepage.metric.symbols import Symbols
 
 if TYPE_CHECKING:

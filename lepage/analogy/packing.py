@@ -20,7 +20,9 @@ from lepage.metric.symbols import Offsets, Symbols, nfc
 from lepage.metric.terms import Term, are_trees, code_points, like, text_of
 from lepage.metric.weights import UNIT, Weights
 
-_END = "\1"
+
+def _joined(triples: Sequence[Sequence[str]]) -> str:
+    return "\1".join(map("\0".join, triples)) + "\1"
 
 
 @lean
@@ -133,17 +135,27 @@ class TextEquations(Equations):
     def of(cls, triples: Sequence[Any]) -> "TextEquations | None":
         """None unless all are triples of short strings, none of which could be bracket text."""
         try:
-            text = _END.join(map("\0".join, triples)) + _END
+            text = _joined(triples)
         except TypeError:
             return None
-        symbols, starts = code_points(nfc(text)), np.empty(3 * len(triples) + 1, np.int64)
-        shortest = _SPLIT.call(symbols, starts)
+        equations, shortest = cls._of_text(nfc(text), len(triples))
         # A string of three characters joins as a triple of characters would.
         if shortest < 0 or (shortest == 3 and not set(map(type, triples)) <= {tuple, list}):
             return None
         if "(" in text and any(map(are_trees, triples)):
             return None
-        return cls(symbols, starts)
+        return equations
+
+    @classmethod
+    def plain(cls, triples: Sequence[Sequence[str]]) -> "TextEquations | None":
+        """Triples of composed strings, read as characters. None if one is too long to solve."""
+        equations, shortest = cls._of_text(_joined(triples), len(triples))
+        return equations if shortest >= 0 else None
+
+    @classmethod
+    def _of_text(cls, text: str, count: int) -> "tuple[TextEquations, int]":
+        symbols, starts = code_points(text), np.empty(3 * count + 1, np.int64)
+        return cls(symbols, starts), _SPLIT.call(symbols, starts)
 
     def values(self, answers: Answers) -> list[Any]:
         values = text_of(answers.text[: answers.ends[answers.firsts[-1]]]).split("\0")

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from lepage.analogy.rectangles import Counts
 from lepage.compiled import lean
-from lepage.metric.forests import Flags, running_total
+from lepage.metric.arrays import running_total
+from lepage.metric.forests import Flags
 from lepage.metric.symbols import Offsets, Symbols
 
 MAX_PROBES = 200_000

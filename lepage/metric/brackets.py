@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numpy as np
 
 from lepage.errors import InputError, LepageError, LimitError
+from lepage.metric.arrays import intern, running_total
 from lepage.metric.forests import (
     MAX_DEPTH,
     MAX_NODES,
@@ -22,8 +23,6 @@ from lepage.metric.forests import (
     Ints,
     as_symbol,
     flatten,
-    intern,
-    running_total,
 )
 
 if TYPE_CHECKING:
@@ -212,15 +211,6 @@ def read_tree(text: str) -> Tree:
     Tree('NP', [Tree('DT', []), Tree('NN', ['cat'])])
     """
     return scan_tree(text).trees()[0]
-
-
-def read_trees(text: str) -> list[Tree]:
-    """The forest that a text spells.
-
-    >>> read_trees("(a) (b c)")
-    [Tree('a', []), Tree('b', ['c'])]
-    """
-    return scan(text).forest.trees()
 
 
 def escape(word: str) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import unicodedata
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -13,6 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lepage.errors import InputError, LimitError
+from lepage.metric.arrays import intern as intern
+from lepage.metric.arrays import ranges as ranges
+from lepage.metric.arrays import running_total as running_total
+from lepage.metric.symbols import nfc
 
 if TYPE_CHECKING:
     from nltk import Tree
@@ -25,27 +28,6 @@ TOO_LARGE = f"the tree has more than {MAX_NODES:,} nodes, which is the limit"
 
 Ints = NDArray[np.int32]
 Flags = NDArray[np.bool_]
-
-
-def running_total(counts: NDArray[Any] | Sequence[int]) -> NDArray[np.int64]:
-    """Item i is the sum of `counts[:i]`; the last item is the whole sum."""
-    totals = np.zeros(len(counts) + 1, np.int64)
-    np.cumsum(counts, out=totals[1:])
-    return totals
-
-
-def ranges(firsts: NDArray[Any], lengths: NDArray[Any]) -> NDArray[np.int64]:
-    """The ranges `firsts[k] : firsts[k] + lengths[k]`, end to end."""
-    before = running_total(lengths)
-    numbers: NDArray[np.int64] = np.arange(before[-1]) + np.repeat(firsts - before[:-1], lengths)
-    return numbers
-
-
-def intern(names: Sequence[Any]) -> tuple[list[Any], Ints]:
-    """The distinct names in order of appearance, and each name's place among them."""
-    places: defaultdict[Any, int] = defaultdict(itertools.count().__next__)
-    numbers = np.fromiter(map(places.__getitem__, names), np.int32, len(names))
-    return list(places), numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -224,7 +206,7 @@ class Forest:
 
 def as_symbol(name: object) -> str:
     """A label or word as composed (NFC) text."""
-    return unicodedata.normalize("NFC", str(name))
+    return nfc(str(name))
 
 
 def flatten(trees: Iterable[Tree | str]) -> tuple[list[Any], list[int], list[int]]:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lepage.errors import InputError
+from lepage.metric.arrays import running_total
 
 Symbols = NDArray[np.int32]
 Offsets = NDArray[np.int64]
@@ -28,9 +29,7 @@ def nfc(text: str) -> str:
 
 def starts_of(terms: Sequence[Sequence[object]]) -> Offsets:
     """Where each term starts once they are laid end to end, and then where the last one ends."""
-    starts = np.zeros(len(terms) + 1, np.int64)
-    np.cumsum(np.fromiter(map(len, terms), np.int64, len(terms)), out=starts[1:])
-    return starts
+    return running_total(np.fromiter(map(len, terms), np.int64, len(terms)))
 
 
 class Alphabet(dict[Hashable, int]):

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from lepage.compiled import kernel, lean
 from lepage.errors import InputError, LimitError
+from lepage.metric.arrays import running_total
 from lepage.metric.brackets import scan_terms
-from lepage.metric.forests import MAX_NODES, TOO_LARGE, Forest, running_total
+from lepage.metric.forests import MAX_NODES, TOO_LARGE, Forest
 from lepage.metric.selkow import selkow_distance, selkow_scratch
 from lepage.metric.selkow_matrix import selkow_matrix
 from lepage.metric.strings import DELETE, INSERT, Row
@@ -195,12 +196,7 @@ def tree_cdist(
     forest, starts = read_tree_terms(down if is_square else down + across)
     packed = pack_trees(forest, chosen, starts)
     kind = np.float64 if chosen.scale > 1 else np.int32 if chosen.is_unit else np.int64
-    try:
-        matrix = np.zeros((len(down), len(across)), kind)
-    except MemoryError:
-        raise LimitError(
-            f"{len(down):,} by {len(across):,} distances do not fit in memory"
-        ) from None
+    matrix = np.zeros((len(down), len(across)), kind)
     if not matrix.size:
         return matrix
 

@@ -6,7 +6,8 @@ import re
 
 import numpy as np
 
-from lepage.metric.forests import Flags, Forest, running_total
+from lepage.metric.arrays import running_total
+from lepage.metric.forests import Flags, Forest
 
 TOP = "TOP"
 WRAPPERS = frozenset({"", TOP, "ROOT", "VROOT"})

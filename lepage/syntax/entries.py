@@ -11,8 +11,9 @@ from typing import Any, NoReturn
 import numpy as np
 
 from lepage.errors import InputError, LepageError
+from lepage.metric.arrays import running_total
 from lepage.metric.brackets import Reading, is_bracket_text, scan, scan_terms
-from lepage.metric.forests import Forest, as_symbol, running_total
+from lepage.metric.forests import Forest, as_symbol
 from lepage.syntax.cleaning import cleaned, is_wrapper_name, without_failures, without_traces
 
 Words = tuple[str, ...]

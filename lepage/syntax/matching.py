@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lepage.errors import InputError, LimitError, require_count
+from lepage.metric.arrays import ranges, running_total
 from lepage.metric.brackets import escape, is_bracket_text
-from lepage.metric.forests import MAX_NODES, Forest, ranges, running_total
+from lepage.metric.forests import MAX_NODES, Forest
 from lepage.metric.sieve import Sieve, measure_parts, measure_wholes
 from lepage.metric.strings import Row
 from lepage.metric.symbols import Alphabet, Packed, Symbols

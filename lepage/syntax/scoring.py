@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lepage.errors import InputError, LimitError, require_count
+from lepage.metric.arrays import ranges, running_total
 from lepage.metric.brackets import escape
-from lepage.metric.forests import MAX_NODES, Flags, Forest, ranges, running_total
+from lepage.metric.forests import MAX_NODES, Flags, Forest
 from lepage.syntax.cleaning import TOP, cleaned
 from lepage.syntax.entries import Entries
 from lepage.syntax.treebank import read_entries

@@ -9,7 +9,7 @@ from nltk import Tree
 
 from lepage import InputError, LimitError
 from lepage.metric import brackets
-from lepage.metric.brackets import is_bracket_text, read_tree, read_trees, write_tree
+from lepage.metric.brackets import is_bracket_text, read_tree, scan, write_tree
 from lepage.metric.forests import MAX_DEPTH, MAX_NODES, Forest
 
 
@@ -51,7 +51,7 @@ def test_other_text_is_not_bracket_text(text):
 def test_long_text_is_read_in_blocks(monkeypatch):
     trees = [Tree("S", [Tree("N", [f"w{n % 7}"])]) for n in range(500)]
     monkeypatch.setattr(brackets, "_BLOCK", 16)
-    assert read_trees(" ".join(map(write_tree, trees))) == trees
+    assert scan(" ".join(map(write_tree, trees))).forest.trees() == trees
 
 
 @given(st.lists(any_trees(), max_size=3))

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from lepage.metric.forests import intern, running_total
+from lepage.metric.arrays import intern, running_total
 from lepage.syntax.chart.examples import Example
 from lepage.syntax.chart.steps import AGAIN, Chain, chains_of
 

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from lepage.analogy.rectangles import Counts
 from lepage.compiled import lean
-from lepage.metric.forests import Flags, Ints, intern, running_total
+from lepage.metric.arrays import intern, running_total
+from lepage.metric.forests import Flags, Ints
 
 Floats = NDArray[np.float64]
 

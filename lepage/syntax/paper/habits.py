@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lepage.analogy.nodes import Nodes, parents_of
+from lepage.syntax.chart.words import shape as word_shape
 
 Contexts = tuple[Hashable, ...]
 Event = tuple[Contexts, str]
 
-_RUNS = re.compile(r"(.)\1+")
 _END = " "
 
 # An ending says far less than the same number of occurrences of the word itself.
@@ -85,10 +84,7 @@ class Habits:
 @lru_cache(maxsize=1 << 16)
 def spelling(word: str) -> Contexts:
     """A word's pattern of capitals, letters and digits, then its endings, then the word."""
-    kinds = (
-        "A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in word
-    )
-    pattern = _RUNS.sub(r"\1", "".join(kinds))
+    pattern = word_shape(word)
     folded = word.casefold()
     endings = ((pattern, folded[-length:]) for length in (1, 2, 3))
     return (), (pattern,), *endings, folded, (None, word)

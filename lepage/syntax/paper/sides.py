@@ -13,7 +13,8 @@ from lepage.analogy.nodes import Nodes, nodes_of
 from lepage.analogy.pairing import Pairing
 from lepage.analogy.rectangles import FAR, Counts, Table
 from lepage.compiled import lean
-from lepage.metric.forests import Forest, intern
+from lepage.metric.arrays import intern
+from lepage.metric.forests import Forest
 from lepage.metric.selkow import selkow_distance, selkow_scratch
 from lepage.metric.strings import Masks, Row, unit_distance
 from lepage.metric.symbols import starts_of
