@@ -8,6 +8,8 @@ from typing import TypeVar
 
 import click
 
+from lepage.printable import printable
+
 Item = TypeVar("Item")
 
 NO_ANSWER = 1
@@ -15,6 +17,7 @@ BAD_INPUT = 2
 
 # A table is laid out only once it is whole, so a longer one would keep the user waiting.
 _LONGEST_TABLE = 1000
+_JSON = json.JSONEncoder(ensure_ascii=False)
 _BREAKS = str.maketrans({"\t": "\\t", "\n": "\\n", "\r": "\\r"})
 
 
@@ -23,11 +26,12 @@ def on_terminal() -> bool:
 
 
 def notice(message: str) -> None:
-    click.echo(f"lepage: {message}", err=True)
+    lines = "\n".join(map(printable, message.split("\n")))
+    click.echo(f"lepage: {lines}", err=True)
 
 
 def json_line(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+    return _JSON.encode(value)
 
 
 def print_json(value: object) -> None:
@@ -64,7 +68,7 @@ def _print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
     table = Table(*(Column(Text(name), overflow="fold") for name in header), box=box.SIMPLE_HEAD)
     for row in rows:
-        table.add_row(*(Text(str(cell)) for cell in row))
+        table.add_row(*(Text(printable(str(cell))) for cell in row))
     Console().print(table)
 
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from lepage.analogy.definition import rectangle as distances_of
 from lepage.analogy.nodes import Nodes, as_text
-from lepage.display.evidence import printable as printable
 from lepage.display.rectangles import rectangle
 from lepage.metric.forests import Forest
+from lepage.printable import printable
 from lepage.syntax.generation.generator import Generation, as_compared
 from lepage.syntax.paper.sides import Side
 
@@ -68,13 +68,13 @@ def explain_generation(bank: Treebank, tree: Tree | str, generation: Generation)
 def _of_sentences(bank: Treebank, examples: Sequence[int], words: Sequence[str], fold: bool) -> str:
     sentences = [*(bank.sentences[number] for number in examples), words]
     a, b, c, d = ([word.casefold() if fold else word for word in row] for row in sentences)
-    texts = [printable(" ".join(row)) for row in sentences]
+    texts = [" ".join(row) for row in sentences]
     return rectangle(texts, distances_of(a, b, c, d, metric="levenshtein"))
 
 
 def _of_trees(trees: Sequence[Nodes]) -> str:
     a, b, c, d = texts = list(map(as_text, trees))
-    return rectangle(list(map(printable, texts)), distances_of(a, b, c, d, metric="selkow"))
+    return rectangle(texts, distances_of(a, b, c, d, metric="selkow"))
 
 
 def _numbers(examples: Sequence[int]) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from lepage.printable import printable
 from lepage.syntax.analysis import Analysis, Support
 from lepage.syntax.treebank import Treebank
 
@@ -13,11 +14,6 @@ if TYPE_CHECKING:
     from lepage.syntax.audit import Suspect
 
 _AROUND, _INSIDE, _WIDEST_PIECE = 3, 8, 72
-
-
-def printable(text: str) -> str:
-    """The text with its control characters spelled out: they would steer a terminal."""
-    return "".join(c if c.isprintable() or c == "\xa0" else ascii(c)[1:-1] for c in text)
 
 
 def excerpt(words: Sequence[str], start: int, end: int, around: int = _AROUND) -> str:

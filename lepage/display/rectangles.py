@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from lepage.analogy.solution import Distances
+from lepage.printable import printable
 
 EQUALITIES = ("d(A,B)", "d(C,D)"), ("d(A,C)", "d(B,D)"), ("d(B,C)", "d(A,D)")
 
@@ -40,7 +41,8 @@ def rectangle(terms: Sequence[str], distances: Distances) -> str:
         f"C {f' {cd} ':─^13} D",
     ]
     sums = zip(EQUALITIES, numbers[::2], numbers[1::2], distances.equalities, strict=True)
-    legend = [f"{corner}  {term}" for corner, term in zip("ABCD", terms, strict=True)] + [""]
+    legend = [f"{corner}  {printable(term)}" for corner, term in zip("ABCD", terms, strict=True)]
+    legend.append("")
     for (left, right), first, second, holds in sums:
         verdict = f"{first} = {second}" if holds else f"{first} ≠ {second}   fails"
         legend.append(f"{left} = {right}   {verdict}")
@@ -59,7 +61,7 @@ def aligned_pieces(pieces: Sequence[Sequence[Any]]) -> str:
     """
     from rich.cells import cell_len
 
-    columns = [list(map(shown, piece)) for piece in pieces]
+    columns = [[printable(shown(part)) for part in piece] for piece in pieces]
     for column in columns:
         width = max(map(cell_len, column))
         column[:] = [cell + " " * (width - cell_len(cell)) for cell in column]

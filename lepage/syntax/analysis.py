@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -46,8 +46,10 @@ class Analysis:
     tree: Tree
     confidence: float
     examples: tuple[int, ...]
-    brackets: tuple[Bracket, ...] = ()
+    brackets: tuple[Bracket, ...] = field(default=(), repr=False)
 
     def _repr_svg_(self) -> str:
-        picture: str = self.tree._repr_svg_()
-        return picture
+        from lepage.metric.forests import Forest
+        from lepage.syntax.pictures import svg_of
+
+        return svg_of(Forest.of([self.tree]))
