@@ -13,6 +13,8 @@ from lepage.errors import InputError, LimitError
 PathLike = str | os.PathLike[str]
 
 MAX_LINE = 1_000_000
+MAX_WHOLE_FILE = 500_000_000
+BLOCK = 1 << 17
 
 
 def name_of(path: PathLike) -> str:
@@ -48,26 +50,62 @@ def _wrong_encoding(path: PathLike, encoding: str) -> InputError:
     )
 
 
+def _too_large(path: PathLike) -> LimitError:
+    return LimitError(
+        f"{name_of(path)} is larger than {MAX_WHOLE_FILE // 10**6} MB, which is the limit for a "
+        "file that is read whole; split it"
+    )
+
+
 def read_text(path: PathLike, encoding: str = "utf-8") -> str:
     """The whole file without byte-order marks, which `cat` can leave anywhere in it."""
+    blocks, size = [], 0
     with open_text(path, encoding) as stream:
-        text = stream.read()
-    if "\0" in text:
-        raise _wrong_encoding(path, encoding)
-    return text.replace("\ufeff", "")
+        if path != "-" and Path(path).stat().st_size > MAX_WHOLE_FILE:
+            raise _too_large(path)
+        while block := stream.read(1 << 20):
+            if "\0" in block:
+                raise _wrong_encoding(path, encoding)
+            if (size := size + len(block)) > MAX_WHOLE_FILE:
+                raise _too_large(path)
+            blocks.append(block.replace("\ufeff", ""))
+    return "".join(blocks)
+
+
+def read_blocks(
+    path: PathLike, encoding: str = "utf-8", size: int = BLOCK
+) -> Iterator[tuple[int, str]]:
+    """Runs of whole lines, each with its first line's number and without its last line's ending.
+
+    A run has `size` characters and then the rest of a line. No line has a byte-order mark.
+    """
+    number = 1
+    with open_text(path, encoding) as stream:
+        while block := stream.read(size) + stream.readline(MAX_LINE + 1):
+            block = block.removesuffix("\n")
+            if "\0" in block:
+                raise _wrong_encoding(path, encoding)
+            breaks = block.count("\n")
+            if len(block) - block.rfind("\n") - 1 > MAX_LINE:
+                if breaks:
+                    yield number, _unmarked(block.rpartition("\n")[0])
+                raise LimitError(
+                    f"{name_of(path)}, line {number + breaks}: longer than {MAX_LINE:,} characters"
+                )
+            yield number, _unmarked(block)
+            number += breaks + 1
+
+
+def _unmarked(lines: str) -> str:
+    return lines.removeprefix("\ufeff").replace("\n\ufeff", "\n")
 
 
 def read_lines(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
     """Each line in turn, blank ones too, without its ending or a byte-order mark."""
-    with open_text(path, encoding) as stream:
-        for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE + 1), ""), 1):
-            if len(line) > MAX_LINE:
-                raise LimitError(
-                    f"{name_of(path)}, line {number}: longer than {MAX_LINE:,} characters"
-                )
-            if "\0" in line:
-                raise _wrong_encoding(path, encoding)
-            yield line.rstrip("\n").removeprefix("\ufeff")
+    # A pipe's next block may be long in coming, while its next line is wanted now.
+    size = BLOCK if path != "-" and os.path.isfile(path) else 0  # noqa: PTH113 (never raises)
+    for _, block in read_blocks(path, encoding, size):
+        yield from block.split("\n")
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import chain, islice
 from unicodedata import normalize
 
@@ -32,17 +32,22 @@ def split_cells(line: str, delimiter: str) -> list[str]:
     return [*map(str.strip, cells)]
 
 
+def content_of(line: str, end_comments: bool = True) -> str:
+    """The line without its comment; empty if it holds nothing else, or only empty cells."""
+    if "#" in line:
+        if line.lstrip(" ").startswith("#"):
+            return ""
+        line = _END_COMMENT.sub("", line) if end_comments else line
+    return line if line.strip().strip(" \t,;") and line not in _SEPARATOR_HINTS else ""
+
+
 def content_lines(
     path: PathLike, encoding: str = "utf-8", *, end_comments: bool = True
 ) -> Iterator[tuple[int, str]]:
     """Numbered lines in composed form, without comments and rows of empty cells."""
     for number, line in enumerate(read_lines(path, encoding), 1):
-        if "#" in line:
-            if line.lstrip(" ").startswith("#"):
-                continue
-            line = _END_COMMENT.sub("", line) if end_comments else line
-        if line.strip().strip(" \t,;") and line not in _SEPARATOR_HINTS:
-            yield number, normalize("NFC", line)
+        if content := content_of(line, end_comments):
+            yield number, normalize("NFC", content)
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
@@ -87,8 +92,19 @@ def read_rows(
     One sign divides the cells of the whole file: a tab, a comma, a semicolon or, with `spaces` and
     failing those, a space. `widths`, the numbers of cells to expect, helps to tell which.
     """
-    lines = content_lines(path, encoding)
+    return rows_of(content_lines(path, encoding), name_of(path), spaces=spaces, widths=widths)
+
+
+def rows_of(
+    lines: Iterable[tuple[int, str]],
+    name: str,
+    *,
+    spaces: bool = False,
+    widths: Container[int] | None = None,
+) -> Iterator[tuple[int, list[str]]]:
+    """As `read_rows`, for the `content_lines` of the file with this name."""
+    lines = iter(lines)
     sample = list(islice(lines, _SAMPLE))
-    delimiter = _delimiter([line for _, line in sample], spaces, widths, name_of(path))
+    delimiter = _delimiter([line for _, line in sample], spaces, widths, name)
     for number, line in chain(sample, lines):
         yield number, _cells(line, delimiter)

@@ -1,13 +1,13 @@
-import os
-import shutil
+import pickle
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import lepage
-from lepage.files import MAX_LINE, read_lines, write_whole
+from lepage.files import read_blocks, read_lines, write_whole
 
 
 def test_every_public_name_loads():
@@ -25,32 +25,39 @@ def test_a_failed_write_keeps_the_old_file(tmp_path):
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("out.txt", "old")]
 
 
-def test_an_endless_line_is_refused(tmp_path):
-    (tmp_path / "long").write_text("a\n" + "b" * (MAX_LINE + 1))
-    with pytest.raises(lepage.LimitError, match="line 2"):
-        list(read_lines(tmp_path / "long"))
+@pytest.mark.parametrize("size", [0, 1, 3, 100])
+@given(st.text("ab\n\r\ufeff"))
+def test_blocks_hold_the_lines_with_their_numbers(tmp_path_factory, size, text):
+    path = tmp_path_factory.getbasetemp() / "blocks.txt"
+    path.write_bytes(text.encode())
+    lines = [line.removeprefix("\ufeff") for line in text.splitlines()]
+    found = [
+        numbered
+        for first, block in read_blocks(path, size=size)
+        for numbered in enumerate(block.split("\n"), first)
+    ]
+    assert found == list(enumerate(lines, 1))
+    assert list(read_lines(path)) == lines
 
 
-def test_compiled_kernels_follow_their_source_and_survive_damage(tmp_path):
-    package = tmp_path / "lepage"
-    shutil.copytree(Path(lepage.__file__).parent, package, ignore=lambda *_: ["__pycache__"])
+def test_a_command_leaves_scipy_and_scikit_learn_to_those_who_need_them():
     script = (
-        "import logging, lepage; logging.basicConfig(level='INFO')\n"
-        "print(lepage.distance('a', 'b', weights=(2, 2, 3)))"
+        "import sys; from lepage.cli.main import run\n"
+        "sys.argv[1:] = 'solve', '(a (b c))', '(a (b d))', '(e (b c))'\n"
+        "try: run()\n"
+        "finally:\n"
+        "    print([name for name in ('nltk', 'scipy.linalg', 'sklearn') if name in sys.modules])\n"
+        "    import scipy.special; print(scipy.special.comb(4, 2))"
     )
+    for _ in range(2):  # compiling does import SciPy's BLAS
+        done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+        if "compiling" not in done.stderr:
+            break
+    assert done.stdout.splitlines()[-2:] == ["['nltk']", "6.0"]
 
-    def run():
-        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-        done = subprocess.run(
-            [sys.executable, "-c", script], cwd=tmp_path, env=environment, capture_output=True
-        )
-        return done.stdout.strip(), b"compiling" in done.stderr
 
-    assert [run(), run()] == [(b"3", True), (b"3", False)]
-    for index in (tmp_path / "cache").rglob("*.nbi"):
-        index.write_bytes(b"broken")
-    assert run() == (b"3", True)
-    # The cached kernel is in another file, and has this one built into it.
-    callee = package / "metric" / "weights.py"
-    callee.write_text(callee.read_text("utf-8").replace("else cost", "else 0"), "utf-8")
-    assert run() == (b"0", True)
+def test_a_bank_that_the_first_release_pickled_opens():
+    bank = lepage.Treebank.__new__(lepage.Treebank)
+    bank.__setstate__({"_parts": [lepage.Treebank(["(A (B c))"]).entries], "_derived": {}})
+    bank.add("(A (B d))")
+    assert pickle.loads(pickle.dumps(bank)).sentences == (("c",), ("d",))

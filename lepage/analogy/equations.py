@@ -1,23 +1,16 @@
-"""Equations as people type them and as spreadsheets save them."""
+"""One equation as people type it, and its equivalent forms."""
 
-import logging
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from lepage.errors import InputError
-from lepage.files import PathLike, name_of
-from lepage.rows import content_lines, split_cells
+
+Item = TypeVar("Item")
 
 _UNKNOWNS = ("?", "x", "X")
 _SPACED_SIGN = re.compile(r"(?<!\S)(::|:|=|∷)(?!\S)")
-_COLUMN_NAME = re.compile(
-    r"(word|term|lemma|form|source|target|query|sentence|col|column|w)[ _]?[a-d\d]?"
-    r"|[a-d]|a[*']|first|second|third",
-    re.IGNORECASE,
-)
-_HEADINGS = ("title", "header")
-_FORMS = "write A : B :: C : x, or three terms with tabs, commas or semicolons between them"
+# For each unknown, the equivalent form that puts it last, as places in A : B :: C : D.
+FORMS = {"a": (3, 2, 1, 0), "b": (2, 3, 0, 1), "c": (1, 0, 3, 2), "d": (0, 1, 2, 3)}
 
 
 class Equation(NamedTuple):
@@ -63,73 +56,22 @@ def equation_of(terms: list[str]) -> Equation | None:
     return None if terms[3] else equation_of(terms[:3])
 
 
-def _terms_in(line: str) -> list[str]:
-    """Three or more terms."""
-    if "\t" in line.strip():
-        if len(cells := split_cells(line, "\t")) >= 3:
-            return cells
-    elif terms := split_proportion(line):
-        # A sheet with one column quotes a line that holds a comma.
-        if line[0] == line[-1] == '"' and len(cells := split_cells(line, ",")) == 1:
-            return split_proportion(cells[0]) or terms
-        return terms
-    readings = [split_cells(line, sign) for sign in ("\t" if "\t" in line else ",;")]
-    readings = [cells for cells in readings if len(cells) >= 3]
-    if len(readings) > 1:
-        raise InputError("both commas and semicolons could divide the terms; use tabs or quotes")
-    if not readings:
-        raise InputError(f"not an equation: {line!r:.60}; {_FORMS}, and # before a title")
-    return readings[0]
+def with_unknown(known: tuple[Item, ...], unknown: str, value: Item) -> list[Item]:
+    """The four terms in their places."""
+    place = "abcd".index(unknown)
+    return [*known[:place], value, *known[place:]]
 
 
-def _columns(cells: list[str]) -> list[int | None] | None:
-    """If the cells are a header, the column of each of A, B, C and D."""
-    # A data frame is saved with its row numbers in a first column that has no name.
-    start = int(not cells[0])
-    names = [name.lower() for name in cells[start : start + 4]]
-    if len(set(names[:3])) < 3 or not all(map(_COLUMN_NAME.fullmatch, names[:3])):
-        return None
-    stem = names[0][:-1]
-    for keys in ("abcd", "1234"):
-        places = [start + names.index(stem + key) if stem + key in names else None for key in keys]
-        # A fourth column under another name, such as "answer", is D.
-        if places.count(None) <= 1 and places != [start, start + 1, start + 2, None]:
-            return places
-    return [*range(start, start + 4)]
+def unknown_last(known: tuple[Item, Item, Item], unknown: str) -> tuple[Item, Item, Item]:
+    """The three known terms, in the order of an equivalent equation whose unknown is D.
 
-
-def _arranged(cells: list[str], columns: list[int | None]) -> list[str]:
-    if any(column is not None and column >= len(cells) for column in columns[:3]):
-        raise InputError("the row has fewer columns than the header")
-    return ["?" if column is None else "".join(cells[column : column + 1]) for column in columns]
-
-
-def read_equations(
-    path: PathLike, encoding: str = "utf-8", words: bool = False
-) -> Iterator[tuple[int, Equation | InputError]]:
-    """Each line's number with its equation, or with the reason why it holds none.
-
-    Blank lines, comments and a header yield nothing. With `words`, a `#` after the start of a
-    line is a word.
+    >>> unknown_last(("setzte", "lachen", "lachte"), "a")
+    ('lachte', 'lachen', 'setzte')
     """
-    log, name = logging.getLogger("lepage"), name_of(path)
-    started = told = False
-    columns = None
-    for number, line in content_lines(path, encoding, end_comments=not words):
-        try:
-            terms = _terms_in(line)
-            if not started and split_proportion(line) is None:
-                columns = _columns(terms)
-                started = columns is not None
-                if started or not any(terms[1:]):
-                    log.info("%s, line %d: read as a %s", name, number, _HEADINGS[started])
-                    continue
-            started = True
-            terms = _arranged(terms, columns) if columns else terms[:4]
-            equation = equation_of(terms)
-            if equation is None and not told:
-                told = True
-                log.info("%s, line %d: no term is x or ?, so D is solved afresh", name, number)
-            yield number, equation or Equation((terms[0], terms[1], terms[2]))
-        except InputError as error:
-            yield number, error
+    if unknown not in FORMS:
+        raise InputError(f"unknown must be 'a', 'b', 'c' or 'd', not {unknown!r}")
+    if unknown == "d":
+        return known
+    terms = with_unknown(known, unknown, known[0])
+    a, b, c, _ = (terms[place] for place in FORMS[unknown])
+    return a, b, c

@@ -4,47 +4,22 @@ import logging
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
-from typing import TypeVar
 
 from lepage.analogy.definition import equation_terms, rectangle
+from lepage.analogy.equations import FORMS, unknown_last, with_unknown
 from lepage.analogy.kinds import KIND
 from lepage.analogy.packing import AnyEquations, TextEquations
 from lepage.analogy.plans import EXCHANGED, PIECES, Plan
 from lepage.analogy.search import MAX_DRAFTS
 from lepage.analogy.solution import KINDS, Distances, Solution
 from lepage.analogy.solution_set import BUDGET, Solutions
-from lepage.errors import BudgetError, InputError, require_count
+from lepage.errors import BudgetError, require_count
 from lepage.metric.distances import distance
 from lepage.metric.terms import Term, metric_for
 from lepage.metric.weights import Weights, WeightsLike, as_weights
 
-Item = TypeVar("Item")
-
-# For each unknown, the equivalent form that puts it last, as places in A : B :: C : D.
-FORMS = {"a": (3, 2, 1, 0), "b": (2, 3, 0, 1), "c": (1, 0, 3, 2), "d": (0, 1, 2, 3)}
 # Definition 1's solutions are put in order within this many of the walk's first batches.
 _SORTED_BATCHES = 3
-
-
-def with_unknown(known: tuple[Item, ...], unknown: str, value: Item) -> list[Item]:
-    """The four terms in their places."""
-    place = "abcd".index(unknown)
-    return [*known[:place], value, *known[place:]]
-
-
-def unknown_last(known: tuple[Item, Item, Item], unknown: str) -> tuple[Item, Item, Item]:
-    """The three known terms, in the order of an equivalent equation whose unknown is D.
-
-    >>> unknown_last(("setzte", "lachen", "lachte"), "a")
-    ('lachte', 'lachen', 'setzte')
-    """
-    if unknown not in FORMS:
-        raise InputError(f"unknown must be 'a', 'b', 'c' or 'd', not {unknown!r}")
-    if unknown == "d":
-        return known
-    terms = with_unknown(known, unknown, known[0])
-    a, b, c, _ = (terms[place] for place in FORMS[unknown])
-    return a, b, c
 
 
 def solve(

@@ -2,18 +2,18 @@
 
 import sys
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain
-from operator import itemgetter
-from typing import Any
+from json.encoder import encode_basestring as quoted
+from operator import add
+from typing import Any, NamedTuple
 
-from lepage.analogy.batch import CHUNK, answer_chunks, chunks_of
-from lepage.analogy.equations import Equation, read_equations
-from lepage.analogy.solver import unknown_last
+from lepage.analogy.batch import answer_chunks
+from lepage.analogy.equation_files import Batch, Triple, read_equations
+from lepage.analogy.solution import KINDS
 from lepage.cli.output import (
     BAD_INPUT,
     NO_ANSWER,
-    json_line,
     notice,
     on_terminal,
     print_rows,
@@ -22,55 +22,54 @@ from lepage.cli.output import (
 )
 from lepage.cli.terms import read_terms
 from lepage.display.rectangles import shown
-from lepage.errors import LepageError
-from lepage.files import name_of
-
-Line = tuple[int, Equation | LepageError]
-Row = tuple[str, str, str, str, str]
+from lepage.files import BLOCK, name_of
 
 _COLUMNS = ("A", "B", "C", "answer", "kind")
+_JSON_LINE = '{"a": %s, "b": %s, "c": %s, "answer": %s, "kind": "%s"}'
 
 
-def _texts(lines: Sequence[Line]) -> list[tuple[str, str, str]]:
-    """A, B and C for each line, with the unknown last; a bad line has three empty terms."""
-    return [
-        ("", "", "")
-        if isinstance(line, LepageError)
-        else line.known
-        if line.unknown == "d"
-        else unknown_last(*line)
-        for _, line in lines
-    ]
+class _Rows(NamedTuple):
+    """The columns of a batch's rows. An answer is empty if the kind is "none" or "error"."""
+
+    triples: list[Triple]
+    answers: list[str]
+    kinds: list[str]
+
+    def cells(self) -> Iterator[tuple[str, ...]]:
+        return map(add, self.triples, zip(self.answers, self.kinds, strict=True))
+
+    def tab_lines(self) -> str:
+        text = "\n".join(map("\t".join, self.cells()))
+        # The terms come from lines, so only a tab can need spelling out.
+        is_clean = text.count("\t") == 4 * len(self.kinds)
+        return text if is_clean else "\n".join(map(tab_line, self.cells()))
+
+    def json_lines(self) -> str:
+        return "\n".join(
+            _JSON_LINE
+            % (quoted(a), quoted(b), quoted(c), quoted(d) if kind in KINDS else "null", kind)
+            for a, b, c, d, kind in self.cells()
+        )
 
 
-def _rows(
-    chunks: Iterable[Sequence[Line]], name: str, words: bool, **options: Any
-) -> Iterator[list[Row]]:
+def _solved(batches: Iterable[Batch], name: str, words: bool, **options: Any) -> Iterator[_Rows]:
     """A row for each line. Lines that fail are reported, and keep their places."""
-    waiting: deque[tuple[Sequence[Line], list[tuple[str, str, str]]]] = deque()
+    waiting: deque[Batch] = deque()
 
-    def triples(lines: Sequence[Line]) -> list[Any]:
-        texts = _texts(lines)
-        waiting.append((lines, texts))
-        return [read_terms(triple, words) for triple in texts] if words else texts
+    def terms(batch: Batch) -> list[Any]:
+        waiting.append(batch)
+        return [read_terms(triple, words) for triple in batch.triples] if words else batch.triples
 
-    for values, kinds, errors in answer_chunks(map(triples, chunks), labelled=True, **options):
-        lines, texts = waiting.popleft()
-        rows: list[Row] = [
-            (a, b, c, "" if value is None else shown(value), kind or "none")
-            for (a, b, c), value, kind in zip(texts, values, kinds, strict=True)
-        ]
-        for place, (number, line) in enumerate(lines):
-            if isinstance(line, LepageError) or place in errors:
-                notice(f"{name}, line {number}: {errors.get(place, line)}")
-                rows[place] = (*texts[place], "", "error")
-        yield rows
-
-
-def _json_line(row: Row) -> str:
-    a, b, c, answer, kind = row
-    value = None if kind in ("none", "error") else answer
-    return json_line({"a": a, "b": b, "c": c, "answer": value, "kind": kind})
+    for values, found, errors in answer_chunks(map(terms, batches), labelled=True, **options):
+        batch = waiting.popleft()
+        kinds: list[Any] = found
+        if words or None in kinds:
+            values = ["" if value is None else shown(value) for value in values]
+            kinds = [kind or "none" for kind in kinds]
+        for place, error in sorted((errors | batch.errors).items()):
+            notice(f"{name}, line {batch.numbers[place]}: {error}")
+            values[place], kinds[place] = "", "error"
+        yield _Rows(batch.triples, values, kinds)
 
 
 def solve_file(
@@ -78,19 +77,20 @@ def solve_file(
 ) -> int:
     """Print the rows and return the exit status."""
     typed = path == "-" and sys.stdin.isatty()
-    chunks = chunks_of(read_equations(path, encoding, words), 1 if typed else CHUNK)
+    batches = read_equations(path, encoding, words, 0 if typed else BLOCK)
     tally: Counter[str] = Counter()
 
-    def solved() -> Iterator[list[Row]]:
-        for rows in _rows(chunks, name_of(path), words, workers=1 if typed else workers, **options):
-            tally.update(map(itemgetter(4), rows))
+    def counted() -> Iterator[_Rows]:
+        threads = 1 if typed else workers
+        for rows in _solved(batches, name_of(path), words, workers=threads, **options):
+            tally.update(rows.kinds)
             yield rows
 
     if on_terminal() and not (as_json or typed):
-        print_rows(_COLUMNS, chain.from_iterable(solved()))
+        print_rows(_COLUMNS, chain.from_iterable(map(_Rows.cells, counted())))
     else:
-        for rows in solved() if on_terminal() else progress(solved(), f"× {CHUNK} lines"):
-            print("\n".join(map(_json_line if as_json else tab_line, rows)), flush=True)
+        for rows in counted() if on_terminal() else progress(counted(), f"× {BLOCK >> 10} kB"):
+            print(rows.json_lines() if as_json else rows.tab_lines(), flush=True)
     if not tally:
         notice(f"{name_of(path)} holds no equation")
     elif tally["none"]:

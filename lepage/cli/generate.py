@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import asdict
-from itertools import accumulate
 from typing import TYPE_CHECKING
 
 import click
@@ -20,57 +19,15 @@ from lepage.cli.output import (
     progress,
     tab_line,
 )
+from lepage.cli.queries import read_queries
 from lepage.errors import LepageError
-from lepage.files import name_of, read_lines
+from lepage.files import name_of
 
 if TYPE_CHECKING:
     from lepage.syntax.generation import Generation
     from lepage.syntax.treebank import Treebank
 
 _NO_ANALOGY = "no analogy in the bank gives this tree a sentence"
-
-
-def _texts(lines: list[str]) -> Iterator[tuple[int, str]]:
-    """Runs of lines whose brackets balance, each with its first line's number.
-
-    A bracket that never closes spoils only its own line and the indented ones below it.
-    """
-    depths = [0, *accumulate(line.count("(") - line.count(")") for line in lines)]
-    lowest = [*accumulate(reversed(depths), min)][::-1]
-    start = 0
-    while start < len(lines):
-        end = start + 1
-        if lowest[end] <= depths[start]:
-            while depths[end] > depths[start]:
-                end += 1
-        else:
-            while end < len(lines) and lines[end][:1].isspace():
-                end += 1
-        yield start + 1, "\n".join(lines[start:end]).replace("\n#\n", "\n").strip()
-        start = end
-
-
-def _read(file: str, encoding: str) -> Iterator[tuple[int, str]]:
-    """The text of each tree. A blank line is kept, as empty text, if there is a tree a line."""
-    from lepage.metric.brackets import scan, write_forest
-
-    lines = ["#" if line.lstrip().startswith("#") else line for line in read_lines(file, encoding)]
-    texts = [(number, text) for number, text in _texts(lines) if text != "#"]
-    while texts and not texts[-1][1]:
-        texts.pop()
-    keeps_blanks = not any("\n" in text for _, text in texts)
-    for number, text in texts:
-        if not text.startswith("("):
-            text = text.partition("\t")[2].strip() or text  # the tree of a pair
-        try:
-            forest = scan(text).forest
-        except LepageError:  # reported in its turn
-            yield number, text
-            continue
-        if len(forest) > 1 and not forest.is_word[forest.starts[:-1]].any():
-            yield from ((number, write_forest(forest.taking([at]))) for at in range(len(forest)))
-        elif text or keeps_blanks:
-            yield number, text
 
 
 def _show(
@@ -125,7 +82,8 @@ def command(
     bank = load_bank(banks, encoding, keep=keep, file=file)
     texts: Iterable[tuple[int, str]] = [(1, " ".join(tree))]
     if file is not None:
-        texts = _read(file, encoding) if on_terminal() else progress(_read(file, encoding), "trees")
+        texts = queries = read_queries(file, encoding, sentences=False)
+        texts = texts if on_terminal() else progress(texts, "trees", len(queries))
     status = 0
     for number, text in texts:
         found, problem = [], None

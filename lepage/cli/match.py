@@ -11,8 +11,9 @@ import click
 from lepage.cli.banks import bank_option, keep_option, load_bank
 from lepage.cli.options import encoding_option, json_option
 from lepage.cli.output import BAD_INPUT, NO_ANSWER, notice, print_json, print_rows, progress
+from lepage.cli.queries import read_queries
 from lepage.errors import LepageError
-from lepage.files import name_of, read_lines
+from lepage.files import name_of
 
 if TYPE_CHECKING:
     from lepage.syntax.matching import Match
@@ -69,7 +70,9 @@ def command(
     if bool(" ".join(query).strip()) == (file is not None):
         raise click.UsageError("give one query, or --file")
     bank = load_bank(banks, encoding, keep=keep, file=file)
-    queries = [(0, " ".join(query))] if file is None else _queries(file, encoding)
+    queries = (
+        [(0, " ".join(query))] if file is None else read_queries(file, encoding, sentences=True)
+    )
     found = refused = 0
 
     def records() -> Iterator[tuple[dict[str, Any], str]]:
@@ -109,18 +112,6 @@ def _refuse_broken_tree(text: str) -> None:
 
     if re.match(r"\s*\(\s*[^\s()]*\s*\(", text):
         scan_tree(text)
-
-
-def _queries(file: str, encoding: str) -> list[tuple[int, str]]:
-    """Each query with its line. An open tree goes on over indented lines."""
-    queries: list[tuple[int, str]] = []
-    for number, line in enumerate(read_lines(file, encoding), 1):
-        first, last = queries[-1] if queries else (0, "")
-        if last.lstrip()[:1] == "(" and last.count("(") > last.count(")") and line[:1] in " \t)":
-            queries[-1] = first, f"{last} {line}"
-        elif line.strip() and not line.startswith("# "):
-            queries.append((number, line))
-    return queries
 
 
 def _record(bank: Treebank, match: Match, with_tree: bool) -> dict[str, Any]:

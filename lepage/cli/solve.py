@@ -9,7 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lepage.analogy.equations import Equation, equation_of, split_proportion
+from lepage.analogy.equations import (
+    Equation,
+    equation_of,
+    split_proportion,
+    unknown_last,
+    with_unknown,
+)
 from lepage.cli.options import json_option, workers_option
 from lepage.cli.output import NO_ANSWER, notice, print_json, print_rows
 from lepage.cli.terms import read_terms, term_options
@@ -65,7 +71,7 @@ def command(
       lepage solve --file equations.tsv
     """
     from lepage.analogy.solution_set import BUDGET, solutions
-    from lepage.analogy.solver import solve, unknown_last
+    from lepage.analogy.solver import solve
 
     if terms == ("-",) and file is None:
         terms, file = (), "-"
@@ -129,8 +135,6 @@ def _print_all(found: Solutions, as_json: bool) -> bool:
 def _print_answers(
     equation: Equation, answers: list[Solution], explain: bool, as_json: bool
 ) -> None:
-    from lepage.analogy.solver import with_unknown
-
     if as_json:
         print_json(
             [
