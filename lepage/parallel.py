@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
 from lepage.errors import InputError, require_count
@@ -64,7 +65,8 @@ def _submitted(
     pending: deque[Future[Result]] = deque()
     try:
         for job in jobs:
-            pending.append(executor.submit(work, job))
+            # One opaque call: Dask would search every item of an argument for tasks of its own.
+            pending.append(executor.submit(partial(work, job)))
             if len(pending) > 2 * count:
                 yield pending.popleft().result()
         while pending:

@@ -1,6 +1,8 @@
 """`solve_many`: the best answer to each of many equations, a chunk at a time on each thread."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from concurrent.futures import Executor
+from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
@@ -17,11 +19,12 @@ from lepage.errors import InputError, LepageError
 from lepage.metric.symbols import Offsets
 from lepage.metric.terms import Term, are_trees
 from lepage.metric.weights import Weights, WeightsLike, as_weights
-from lepage.parallel import in_order, thread_count
+from lepage.parallel import EXECUTOR_WORKERS, in_order, thread_count
 
 Item = TypeVar("Item")
 
 CHUNK = 4096
+_SMALLEST_JOB, _LARGEST_JOB = 64, 8 * CHUNK
 
 
 class Answered(NamedTuple):
@@ -93,7 +96,7 @@ def answer_chunks(
     packed_chunks = (_pack(chunk, weights, metric) for chunk in chunks)
     for packed, answers, numbers in in_order(run_kernels, packed_chunks, workers=workers):
         values = packed.equations.values(answers)
-        kinds: list[Kind | None] = [KINDS[number] for number in numbers] or [None] * len(values)
+        kinds: list[Kind | None] = [*map(KINDS.__getitem__, numbers)] or [None] * len(values)
         pending = _unanswered(packed, answers) if len(values) < len(packed.chunk) else []
         for place in pending:
             values.insert(place, None)
@@ -119,17 +122,22 @@ def _unanswered(packed: _Packed, answers: Answers) -> list[int]:
     return list(np.flatnonzero(left).tolist())
 
 
-def _value_chunks(
-    triples: Iterable[Sequence[Term]], exact: bool, weights: WeightsLike, workers: int | None
-) -> Iterator[list[Any]]:
-    chosen, threads, done = as_weights(weights), thread_count(workers), 0
-    if not isinstance(triples, Iterable):
-        raise InputError(f"triples must be a list of (a, b, c), not {type(triples).__name__}")
-    if isinstance(triples, Sequence) and len(triples) <= CHUNK:
-        threads = 1
-    for values, _, errors in answer_chunks(
-        chunks_of(triples), exact=exact, weights=chosen, workers=threads, labelled=False
-    ):
+def _answer_chunk(chunk: list[Any], exact: bool, weights: Weights) -> Answered:
+    """An executor's job."""
+    return next(answer_chunks([chunk], exact=exact, weights=weights, workers=1, labelled=False))
+
+
+def _job_size(triples: Iterable[Any], workers: int | None) -> int:
+    """Enough to outweigh a trip to a worker, but so that a short list still reaches them all."""
+    if not isinstance(triples, Sized):
+        return _LARGEST_JOB
+    share = len(triples) // (EXECUTOR_WORKERS if workers is None else thread_count(workers))
+    return min(max(share, _SMALLEST_JOB), _LARGEST_JOB)
+
+
+def _values(answered: Iterable[Answered]) -> Iterator[list[Any]]:
+    done = 0
+    for values, _, errors in answered:
         for place, error in errors.items():
             yield values[:place]
             raise type(error)(f"triples[{done + place}]: {error}")
@@ -143,9 +151,23 @@ def solve_stream(
     exact: bool = False,
     weights: WeightsLike = None,
     workers: int | None = None,
+    executor: Executor | None = None,
 ) -> Iterator[Any]:
     """As `solve_many`, but yielding the values, so that neither they nor the triples are kept."""
-    return chain.from_iterable(_value_chunks(triples, exact, weights, workers))
+    chosen, threads = as_weights(weights), thread_count(workers)
+    if not isinstance(triples, Iterable):
+        raise InputError(f"triples must be a list of (a, b, c), not {type(triples).__name__}")
+    if executor is not None:
+        work = partial(_answer_chunk, exact=exact, weights=chosen)
+        jobs = chunks_of(triples, _job_size(triples, workers))
+        answered = in_order(work, jobs, workers=workers, executor=executor)
+    else:
+        if isinstance(triples, Sized) and len(triples) <= CHUNK:
+            threads = 1
+        answered = answer_chunks(
+            chunks_of(triples), exact=exact, weights=chosen, workers=threads, labelled=False
+        )
+    return chain.from_iterable(_values(answered))
 
 
 def solve_many(
@@ -154,10 +176,15 @@ def solve_many(
     exact: bool = False,
     weights: WeightsLike = None,
     workers: int | None = None,
+    executor: Executor | None = None,
 ) -> list[Any]:
     """The value of `solve`'s first answer for each `(a, b, c)`, or None where it has none.
+
+    The work runs on `workers` threads, or on a `concurrent.futures` executor such as Dask's.
 
     >>> solve_many([("walk", "walked", "jump"), ("aaaa", "b", "c")])
     ['jumped', None]
     """
-    return list(solve_stream(triples, exact=exact, weights=weights, workers=workers))
+    return list(
+        solve_stream(triples, exact=exact, weights=weights, workers=workers, executor=executor)
+    )
