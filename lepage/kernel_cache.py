@@ -36,9 +36,13 @@ def _read(path: str) -> tuple[bytes, list[str]]:
         source = Path(path).read_bytes()
     except OSError:
         return b"", []
+    if path == str(_ROOT / "compiled.py"):  # its options go into kernels, its imports do not
+        return hashlib.sha256(source).digest(), []
     imports = [(home.decode(), name.decode()) for home, name in _IMPORT.findall(source)]
     modules = [module for home, name in imports for module in (home, f"{home}.{name}")]
-    return hashlib.sha256(source).digest(), [f"{_ROOT}/{m.replace('.', '/')}.py" for m in modules]
+    return hashlib.sha256(source).digest(), [
+        f"{_ROOT.joinpath(*module.split('.'))}.py" for module in modules
+    ]
 
 
 @cache

@@ -1,5 +1,6 @@
 """All the solutions of Definition 1: count, membership and lazy iteration."""
 
+import threading
 from collections.abc import Iterator
 from itertools import chain
 
@@ -17,6 +18,8 @@ BUDGET = 2_000_000_000
 # Python sees Ctrl-C between stints.
 _STINT = 50_000_000
 _LARGEST_BATCH = 1024
+# Threads take turns on a graph. The locks are not kept with the graphs, so that those pickle.
+_LOCKS = [threading.Lock() for _ in range(61)]
 
 
 class Solutions:
@@ -86,13 +89,16 @@ class Solutions:
         path, depth, wanted = np.array([[0, -1]]), 0, int(listing)
         stint = _STINT // 256
         while depth >= 0:
-            self._make_room()
-            graph, before = self._graph, (depth, *path[depth])
-            if len(path) <= len(graph.rows):
-                path = _grown(path, len(graph.rows) + 1, depth + 1)
-            out = np.empty(len(path) + 32 * wanted, np.int32)
-            until = min(int(graph.tally[WORK]) + stint, self._budget)
-            depth, filled = automaton.walk(self._problem, graph, path, depth, wanted, until, out)
+            with _LOCKS[hash(self) % len(_LOCKS)]:
+                self._make_room()
+                graph, before = self._graph, (depth, *path[depth])
+                if len(path) <= len(graph.rows):
+                    path = _grown(path, len(graph.rows) + 1, depth + 1)
+                out = np.empty(len(path) + 32 * wanted, np.int32)
+                until = min(int(graph.tally[WORK]) + stint, self._budget)
+                depth, filled = automaton.walk(
+                    self._problem, graph, path, depth, wanted, until, out
+                )
             if depth >= 0 and not filled and before == (depth, *path[depth]):
                 raise BudgetError(
                     f"the exact solutions take more than {self._budget:,} steps to work out; "

@@ -41,4 +41,7 @@ def prepare_process() -> None:
         if getattr(sys, name) is None:
             setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
+        if isinstance(raw := sys.stdout.buffer, io.RawIOBase):
+            # Under PYTHONUNBUFFERED, a write that a full disk cuts short would pass unnoticed.
+            sys.stdout = io.TextIOWrapper(io.BufferedWriter(raw), line_buffering=True)
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")

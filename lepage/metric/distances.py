@@ -18,6 +18,9 @@ from lepage.metric.weights import UNIT, Weights, WeightsLike, as_weights
 MAX_UNIT_CELLS = 10**11
 MAX_WEIGHTED_CELLS = 2 * 10**9
 MAX_ALIGNED_CELLS = 4 * 10**8
+# Rows times columns: 40 GB.
+MAX_MATRIX_CELLS = 10**10
+_ROWS_A_STEP = 256
 
 
 class Edit(NamedTuple):
@@ -93,6 +96,11 @@ def cdist(
            [1, 2, 1]], dtype=int32)
     """
     rows, columns = as_list(rows, "rows"), as_list(columns, "columns")
+    if len(rows) * len(columns) > MAX_MATRIX_CELLS:
+        raise LimitError(
+            f"a matrix of {len(rows):,} by {len(columns):,} has more than {MAX_MATRIX_CELLS:,} "
+            "cells, which is the limit; take some rows at a time"
+        )
     terms, chosen = rows + columns, as_weights(weights)
     limit = chosen.scaled_cutoff(cutoff)
     try:
@@ -108,7 +116,11 @@ def cdist(
         ) from None
     if cutoff is None or cutoff >= matrix.max(initial=0):
         return matrix
-    return np.where(matrix > cutoff, cutoff + 1, matrix)
+    matrix = matrix.astype(np.result_type(matrix, cutoff), copy=False)
+    for first in range(0, len(matrix), _ROWS_A_STEP):  # in place, for there may be no room for two
+        rows_now = matrix[first : first + _ROWS_A_STEP]
+        rows_now[rows_now > cutoff] = cutoff + 1
+    return matrix
 
 
 def _string_matrix(

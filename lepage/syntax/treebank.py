@@ -7,6 +7,7 @@ import io
 import json
 import logging
 import os
+import threading
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -30,6 +31,9 @@ if TYPE_CHECKING:
     from lepage.syntax.matching import Match
 
 Value = TypeVar("Value")
+
+_MOST_PARTS = 1000  # added trees are joined to the rest when they are needed, or this many
+_ADDING = threading.Lock()
 
 
 def read_entries(source: Any, *, encoding: str = "utf-8", strip: bool = True) -> Entries:
@@ -56,6 +60,15 @@ def read_entries(source: Any, *, encoding: str = "utf-8", strip: bool = True) ->
     return entries_of_trees(items, strip=strip)
 
 
+class _Version:
+    """A bank's trees at one time, with all that was derived from them."""
+
+    def __init__(self, parts: list[Entries]) -> None:
+        self.parts = parts
+        self.derived: dict[Hashable, Any] = {}
+        self.building: dict[Hashable, threading.Lock] = {}
+
+
 class Treebank:
     """Trees, each with its sentence: the tree's own words, or a sentence paired with it.
 
@@ -70,8 +83,7 @@ class Treebank:
     """
 
     def __init__(self, trees: Any = (), *, strip: bool = True) -> None:
-        self._parts = [_usable(read_entries(trees, strip=strip))]
-        self._derived: dict[Hashable, Any] = {}
+        self._version = _Version([_usable(read_entries(trees, strip=strip))])
 
     @classmethod
     def load(cls, source: Any = None, *, encoding: str = "utf-8", strip: bool = True) -> Treebank:
@@ -98,11 +110,19 @@ class Treebank:
         (('it', 'is', 'raining'),)
         """
         item = tree if sentence is None else (sentence, tree)
-        added = entries_of_trees([item], strip=self._parts[0].stripped)
+        added = entries_of_trees([item], strip=self._version.parts[0].stripped)
         if not len(added.forest.labels):
             raise InputError("the tree has no words")
-        self._parts.append(added)
-        self._derived = {}
+        with _ADDING:
+            parts = self._version.parts
+            earlier = parts if len(parts) < _MOST_PARTS else [self.entries]
+            self._version = _Version([*earlier, added])
+
+    def snapshot(self) -> Treebank:
+        """The bank as it is now, which later trees leave alone. Nothing is copied."""
+        bank = object.__new__(type(self))
+        vars(bank).update(vars(self))
+        return bank
 
     def subset(self, numbers: Iterable[int]) -> Treebank:
         """A new bank of the trees with these numbers, in this order."""
@@ -110,10 +130,20 @@ class Treebank:
         return Treebank(self.entries.taking(chosen))
 
     def derived(self, key: Hashable, build: Callable[[], Value]) -> Value:
-        """What `build()` returns, remembered under `key` until the bank changes."""
-        if key not in self._derived:
-            self._derived[key] = build()
-        value: Value = self._derived[key]
+        """What `build()` returns, remembered under `key` until the bank changes.
+
+        One thread builds it while others wait. Work that must not see a concurrent `add` half way
+        through starts from a `snapshot`.
+        """
+        version = self._version
+        if key not in version.derived:
+            with version.building.setdefault(key, threading.Lock()):
+                if key not in version.derived:
+                    built = build()
+                    if self._version is not version:  # `build` may have seen some of either
+                        return built
+                    version.derived[key] = built
+        value: Value = version.derived[key]
         return value
 
     def __len__(self) -> int:
@@ -130,7 +160,10 @@ class Treebank:
         return f"<Treebank of {len(self):,} trees>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"_parts": list(self._parts), "_derived": {}}
+        return {"_parts": self._version.parts}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._version = _Version(state["_parts"])
 
     def _position(self, number: int) -> int:
         if not -len(self) <= number < len(self):
@@ -140,9 +173,10 @@ class Treebank:
     @property
     def entries(self) -> Entries:
         """The trees as arrays, with the file and line of each."""
-        if len(self._parts) > 1:
-            self._parts = [Entries.joined(self._parts)]
-        return self._parts[0]
+        version = self._version
+        if len(parts := version.parts) > 1:
+            parts = version.parts = [Entries.joined(parts)]
+        return parts[0]
 
     @property
     def forest(self) -> Forest:
@@ -164,8 +198,9 @@ class Treebank:
         """The words of each sentence."""
 
         def build() -> tuple[Words, ...]:
-            spelled = self.forest.grouped(self.forest.labels, self.forest.is_word)
-            pairs = zip(self.entries.paired, spelled, strict=True)
+            entries = self.entries
+            spelled = entries.forest.grouped(entries.forest.labels, entries.forest.is_word)
+            pairs = zip(entries.paired, spelled, strict=True)
             return tuple(own if given is None else given for given, own in pairs)
 
         return self.derived("sentences", build)
@@ -173,10 +208,12 @@ class Treebank:
     @property
     def tags(self) -> tuple[Words, ...]:
         """For each tree, the label right above each of its words."""
-        forest = self.forest
-        return self.derived(
-            "tags", lambda: tuple(forest.grouped(forest.labels_above_words(), forest.is_word))
-        )
+
+        def build() -> tuple[Words, ...]:
+            forest = self.forest
+            return tuple(forest.grouped(forest.labels_above_words(), forest.is_word))
+
+        return self.derived("tags", build)
 
     @property
     def has_pairs(self) -> bool:
@@ -231,10 +268,6 @@ class Treebank:
             raise InputError("the tree is empty")
         return forest
 
-    def normalize(self, tree: Tree | str) -> Tree:
-        """A copy of any tree, stripped and unwrapped like the bank's. Words may be missing."""
-        return self.flatten(tree).trees()[0]
-
     def match(self, query: Any, max_distance: float | None = None, **options: Any) -> list[Match]:
         """The sentences or trees near a query, nearest first.
 
@@ -246,16 +279,19 @@ class Treebank:
         """
         from lepage.syntax.matching import match
 
-        return match(self, query, max_distance, **options)
+        return match(self.snapshot(), query, max_distance, **options)
 
     def parse(self, sentence: Any, *args: Any, **options: Any) -> list[Analysis]:
-        """Trees for a sentence, best first. `lepage.syntax.parsing.parse` lists the options."""
+        """Trees for a sentence, best first.
+
+        `lepage.syntax.parsing.parse` lists the options, such as `top`, `method` and `vectors`.
+        """
         from lepage.syntax.parsing import parse
 
         return parse(self, sentence, *args, **options)
 
     def parse_many(self, sentences: Iterable[Any], **options: Any) -> Iterator[list[Analysis]]:
-        """What `parse` gives for each sentence, in order, worked out on several threads."""
+        """What `parse` gives for each sentence, in order, on `workers` threads or an `executor`."""
         from lepage.syntax.parsing import parse_many
 
         return parse_many(self, sentences, **options)
@@ -264,13 +300,13 @@ class Treebank:
         """Sentences for a tree, best first. See `lepage.syntax.generation.generate`."""
         from lepage.syntax.generation import generate
 
-        return generate(self, tree, *args, **options)
+        return generate(self.snapshot(), tree, *args, **options)
 
     def audit(self, *args: Any, **options: Any) -> list[Suspect]:
         """The trees that disagree with the rest of the bank. See `lepage.syntax.audit.audit`."""
         from lepage.syntax.audit import audit
 
-        return audit(self, *args, **options)
+        return audit(self.snapshot(), *args, **options)
 
 
 def _usable(entries: Entries) -> Entries:

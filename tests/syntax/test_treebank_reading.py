@@ -104,7 +104,7 @@ ANNOTATED = (
 def test_traces_and_function_tags_are_stripped_by_default(load):
     plain = "(S (NP (-LRB- -LRB-) (NN x-RAY) (-RRB- -RRB-)) (VP (VBZ hums) (NP (NN now))))"
     assert bare(load(ANNOTATED)) == [plain]
-    assert write_tree(load(CAT).normalize(f"( {ANNOTATED} )")) == plain
+    assert write_tree(load(CAT).flatten(f"( {ANNOTATED} )").trees()[0]) == plain
     assert bare(load(ANNOTATED, strip=False)) == [ANNOTATED]
 
 
@@ -171,7 +171,7 @@ def test_pairs_keep_their_sentences_and_their_trees_as_written(load):
     )
     assert bank.sentences == (("it", "rains"), ("(", "a", ")", "is", "first", ":)"), ("#1", "wins"))
     assert bare(bank) == ["(rain (ARG-0))", "(be (a) (first))", "(win (one))"]
-    assert bank.normalize("(rain (ARG-0))") == bank.bare_trees[0]
+    assert bank.flatten("(rain (ARG-0))").trees()[0] == bank.bare_trees[0]
 
 
 def test_a_paired_sentence_in_brackets_is_no_tree(load):

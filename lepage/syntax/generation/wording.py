@@ -166,8 +166,9 @@ class Wording:
                 for leaf, (_, at, words) in zip(leaves, uses, strict=True)
             ]
             examples = (self._parts(*use, leaf) for use, leaf in zip(uses, leaves, strict=True))
-            self._votes[tag, is_gap] = Votes(examples, answers)
+            # In this order, because another thread takes the votes as a sign that both are done.
             self._note_irregular(tag, zip(leaves, answers, strict=True))
+            self._votes[tag, is_gap] = Votes(examples, answers)
         return self._votes[tag, is_gap]
 
     def _note_irregular(self, tag: str, uses: Iterable[tuple[str | None, str | _Change]]) -> None:
