@@ -1,0 +1,1 @@
+"""Analogical clusters of a word list, and the grids that they make."""
