@@ -1,7 +1,9 @@
 """Any text is either read or refused with a message. The quick readers agree with plain ones."""
 
+import io
 import logging
 from contextlib import suppress
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
@@ -13,6 +15,7 @@ from lepage.analogy.equation_files import read_equations
 from lepage.analogy.equations import split_proportion
 from lepage.cli.queries import read_queries
 from lepage.metric.brackets import is_bracket_text, scan
+from lepage.syntax import entries
 
 ODD = ["\t", " ", "\n", "\r\n", "\xa0", "\u2028", "\x1c", "\ufeff", "#", " # ", '"', "a\u0308"]
 SIGNS = [":", " : ", " :: ", "::", "=", "∷", ",", ";", "x", "X", "?", "A", "B", "C", "sep=,"]
@@ -113,6 +116,25 @@ def test_any_bank_is_refused_or_reads_back_as_it_is_written(saved, text, strip):
         assert lepage.draw(tree).svg().startswith("<svg")
     with suppress(lepage.InputError):
         assert lepage.score(bank, bank).node_distance == 0
+
+
+@settings(max_examples=200)
+@given(
+    st.lists(
+        st.sampled_from(["(A (B b))", "(TOP (A\n(B-1 b)\n))", "\n", "\n", "# (\n"]), max_size=12
+    ),
+    soup(BRACKETS, 2),
+)
+def test_a_bank_read_in_pieces_is_the_same(parts, end):
+    def read(size):
+        with patch.object(entries, "PIECE", size):
+            try:
+                bank = lepage.Treebank(io.StringIO("\n".join([*parts, end])))
+            except lepage.LepageError as error:
+                return str(error)
+        return list(bank), bank.entries.origins
+
+    assert read(5) == read(1000)
 
 
 @settings(max_examples=200)

@@ -2,12 +2,16 @@ import pickle
 import subprocess
 import sys
 
+import numba
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import lepage
 from lepage.files import read_blocks, read_lines, write_whole
+from lepage.metric.strings import unit_distance, weighted_distance
+from lepage.metric.weights import UNIT
 
 
 def test_every_public_name_loads():
@@ -54,6 +58,16 @@ def test_a_command_leaves_scipy_and_scikit_learn_to_those_who_need_them():
         if "compiling" not in done.stderr:
             break
     assert done.stdout.splitlines()[-2:] == ["['nltk']", "6.0"]
+
+
+@pytest.mark.skipif(not numba.config.BOUNDSCHECK, reason="only with NUMBA_BOUNDSCHECK=1")
+def test_bounds_checks_reach_kernels_and_what_is_built_into_them():
+    # Each overruns a view, and so stays within memory of its own if nothing checks.
+    symbols, row = np.arange(3, dtype=np.int32), np.zeros(99, np.int64)
+    with pytest.raises(IndexError):
+        unit_distance(symbols, symbols[::-1].copy(), np.zeros(9, np.uint64)[:1], row)
+    with pytest.raises(IndexError):
+        weighted_distance(symbols, symbols, UNIT.costs, 9, row[:2])
 
 
 def test_a_bank_that_the_first_release_pickled_opens():

@@ -100,7 +100,7 @@ class _Reader:
 
     def __init__(self, name: str, words: bool) -> None:
         self._name, self._words = name, words
-        self._started = self._has_answers = False
+        self._started = self._has_answers = self._has_x = False
         self._columns: list[int | None] | None = None
 
     def batch(self, first: int, block: str) -> Batch:
@@ -143,15 +143,22 @@ class _Reader:
                 return None
         self._started = True
         terms = _arranged(terms, self._columns) if self._columns else terms[:4]
-        # A blank cell for the answer is the unknown, so an x beside it is a word.
-        if terms[3:] == [""] and "?" not in terms and split_proportion(line) is None:
-            terms.pop()
+        if "?" not in terms and len(terms) == 4 and split_proportion(line) is None:
+            self._settle_x(number, terms)
         if equation := equation_of(terms):
             return unknown_last(*equation)
         if not self._has_answers:
             self._has_answers = True
             self._notice(number, "no term is x or ?, so D is solved afresh")
         return terms[0], terms[1], terms[2]
+
+    def _settle_x(self, number: int, cells: list[str]) -> None:
+        """If the fourth cell is blank, or the sheet keeps answers there, an x is a word."""
+        if not cells[3] or self._has_answers:
+            cells.pop()
+        elif cells[3].lower() != "x" and "x" in map(str.lower, cells) and not self._has_x:
+            self._has_x = True
+            self._notice(number, "x is read as the unknown; if it is a word, leave D blank")
 
     def _notice(self, number: int, message: str) -> None:
         logging.getLogger("lepage").info("%s, line %d: %s", self._name, number, message)

@@ -13,11 +13,12 @@ from lepage.analogy.plans import EXCHANGED, PIECES, Plan
 from lepage.analogy.search import MAX_DRAFTS
 from lepage.analogy.solution import KINDS, Distances, Solution
 from lepage.analogy.solution_set import BUDGET, Solutions
-from lepage.errors import BudgetError, require_count
+from lepage.errors import BudgetError, LimitError, require_count
 from lepage.metric.distances import distance
 from lepage.metric.terms import Term, metric_for
 from lepage.metric.weights import Weights, WeightsLike, as_weights
 
+MAX_ANSWERS = 100_000
 # Definition 1's solutions are put in order within this many of the walk's first batches.
 _SORTED_BATCHES = 3
 
@@ -94,6 +95,11 @@ def _solve_sequences(
     rest = _nearest_first(solutions, values[0]) if values else solutions
     try:
         for value in islice((value for value in rest if value not in values), top - len(found)):
+            if len(found) == MAX_ANSWERS:
+                raise LimitError(
+                    f"there are more than {MAX_ANSWERS:,} answers, which is the limit for a list; "
+                    "lepage.solutions and --all give them one by one"
+                )
             distances = rectangle(a, b, c, value, weights=weights, metric="levenshtein")
             found.append(Solution(value, "exact", distances))
     except BudgetError:

@@ -85,6 +85,6 @@ def _trees(source: str, encoding: str) -> Forest:
     from lepage.syntax.entries import read_layout
     from lepage.syntax.sources import texts_of
 
-    return Forest.joined(
-        [read_layout(text, name)[0].forest for name, text in texts_of(source, encoding)]
-    )
+    texts = texts_of(source, encoding)
+    pieces = (reading for name, text in texts for reading, _ in read_layout(text, name))
+    return Forest.joined([reading.forest for reading in pieces])

@@ -29,6 +29,9 @@ class _WithoutExtras:
 
 
 def prepare_process() -> None:
+    if sys.getfilesystemencoding() == "ascii" and not "".join(sys.argv).isascii():
+        # In such a locale, a word in an argument would not equal the same word in a file.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # Python's own handlers would wait for a kernel to return, and complain of a closed pipe.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     if hasattr(signal, "SIGPIPE"):

@@ -12,8 +12,8 @@ import click
 
 from lepage.cli.options import encoding_option
 from lepage.errors import InputError
-from lepage.files import name_of, read_lines
-from lepage.rows import split_cells
+from lepage.files import name_of
+from lepage.rows import content_lines, split_cells
 
 if TYPE_CHECKING:
     from lepage.metric.terms import Term
@@ -29,19 +29,22 @@ def _number(text: str, where: str) -> float:
 
 def _read_costs(path: str, encoding: str) -> dict[tuple[Any, Any], float]:
     table: dict[tuple[Any, Any], float] = {}
-    for number, line in enumerate(read_lines(path, encoding), 1):
-        if not line.strip().strip(" \t,;") or line.startswith("#"):
-            continue
+    width, cost_column = 3, 2
+    for number, line in content_lines(path, encoding, end_comments=False):
         where = f"{name_of(path)}, line {number}"
-        readings = (split_cells(line, sign) for sign in "\t;,")
-        cells = next((row for row in readings if len(row) >= 3 and not any(row[3:])), None)
+        readings = [row for sign in "\t;," if len(row := split_cells(line, sign)) >= 3]
+        names = [name.lower() in ("cost", "weight") for row in readings[:1] for name in row]
+        if not table and any(names[:3]) and not any(map(str.isdigit, readings[0][2])):
+            width, cost_column = len(names), names.index(True)
+            continue
+        cells = next((row[:3] for row in readings if not any(row[width:])), None)
         if cells is None:
             raise InputError(f"{where}: expected two symbols and a cost, with tabs between them")
-        if not table and cells[2].lower() in ("cost", "weight"):
-            continue
-        cost = _number(cells[2].replace(",", "."), where)
+        cost = _number(cells.pop(cost_column).replace(",", "."), where)
         if table.setdefault((cells[0], cells[1]), cost) != cost:
             raise InputError(f"{where}: this pair has another cost on an earlier line")
+    if not table:
+        raise InputError(f"{name_of(path)} holds no costs")
     return table
 
 

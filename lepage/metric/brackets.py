@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, groupby, islice
@@ -44,27 +44,29 @@ class Reading:
     text: str
     name: str | None
     tokens: Ints  # for each node, the number of its first token
+    first_line: int
 
     def refuse(self, node: int, problem: str) -> NoReturn:
         """Raise an `InputError` that names the file and the line of the node."""
-        _refuse(self.text, self.name, int(self.tokens[node]), problem)
+        _refuse(self.text, self.name, self.first_line, int(self.tokens[node]), problem, InputError)
 
     def lines(self) -> list[int]:
         """The line on which each tree opens. No tree may be a bare word."""
         data = np.frombuffer(self.text.encode(errors="surrogatepass"), np.uint8)
         brackets_before = running_total(~self.forest.is_word)[self.forest.starts[:-1]]
         offsets = np.flatnonzero(data == ord("("))[brackets_before]
-        lines: list[int] = (np.flatnonzero(data == ord("\n")).searchsorted(offsets) + 1).tolist()
+        breaks_before = np.flatnonzero(data == ord("\n")).searchsorted(offsets)
+        lines: list[int] = (breaks_before + self.first_line).tolist()
         return lines
 
 
 def _refuse(
-    text: str, name: str | None, token: int, problem: str, error: type[LepageError] = InputError
+    text: str, name: str | None, line: int, token: int, problem: str, error: type[LepageError]
 ) -> NoReturn:
     if name is None:
         raise error(problem)
     offset = next(islice(_TOKEN.finditer(text), token, None)).start()
-    line = text.count("\n", 0, offset) + 1
+    line += text.count("\n", 0, offset)
     raise error(f"{name}, line {line}: {problem}")
 
 
@@ -104,7 +106,7 @@ def _check_nesting(opens: Flags, depths: Ints, refuse: Callable[..., NoReturn]) 
         refuse(np.argmax(depths > MAX_DEPTH), TOO_DEEP, LimitError)
 
 
-def scan(text: str, name: str | None = None) -> Reading:
+def scan(text: str, name: str | None = None, first_line: int = 1) -> Reading:
     """Read every tree of a text; a word outside all brackets is a tree of one node.
 
     Messages give `name` and a line number if there is a name.
@@ -116,7 +118,7 @@ def scan(text: str, name: str | None = None) -> Reading:
         codes = codes[numbers]
 
     def refuse(token: int, problem: str, error: type[LepageError] = InputError) -> NoReturn:
-        _refuse(text, name, int(numbers[token]), problem, error)
+        _refuse(text, name, first_line, int(numbers[token]), problem, error)
 
     opens, closes = codes == _OPEN, codes == _CLOSE
     depths = np.cumsum(opens.view(np.int8) - closes.view(np.int8), dtype=np.int32)
@@ -140,7 +142,25 @@ def scan(text: str, name: str | None = None) -> Reading:
         refuse(nodes[np.argmax(sizes > MAX_NODES)], TOO_LARGE, LimitError)
     starts = running_total(sizes[depths[nodes] == ~is_word])
     forest = Forest(symbols, labels, sizes, is_word, starts).renamed(as_symbol)
-    return Reading(forest, text, name, numbers[nodes])
+    return Reading(forest, text, name, numbers[nodes], first_line)
+
+
+def scan_in_pieces(text: str, name: str, size: int) -> Iterator[Reading]:
+    """Read whole lines of whole trees, about `size` characters at a time.
+
+    The arrays that a scan works with take twenty times the room of its text.
+    """
+    start, line = 0, 1
+    while True:
+        depth, end, step = 0, start, size
+        while end < len(text) and (end == start or depth > 0):
+            counted, end = end, text.find("\n", end + step) + 1 or len(text)
+            depth += text.count("(", counted, end) - text.count(")", counted, end)
+            step = 0
+        yield scan(text[start:end], name, line)
+        if end == len(text):
+            return
+        start, line = end, line + text.count("\n", start, end)
 
 
 def _scan_texts(texts: list[str]) -> tuple[Forest, list[int]]:

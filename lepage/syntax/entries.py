@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -12,14 +12,16 @@ import numpy as np
 
 from lepage.errors import InputError, LepageError
 from lepage.metric.arrays import running_total
-from lepage.metric.brackets import Reading, is_bracket_text, scan, scan_terms
+from lepage.metric.brackets import Reading, is_bracket_text, scan_in_pieces, scan_terms
 from lepage.metric.forests import Forest, as_symbol
 from lepage.syntax.cleaning import cleaned, is_wrapper_name, without_failures, without_traces
 
 Words = tuple[str, ...]
 
+PIECE = 1 << 21
+
 _WORD = re.compile(r"[^ \t\n\r\f\v]+")
-_COMMENT = re.compile(r"\s*(?:[#%;]|//|\*x\*|<[^\t]*>\s*$|(?i:sentences?\t+trees?\s*$))")
+_COMMENT = re.compile(r"\s*(?:[#%;]|//|\*x\*|<[^\t]*>\s*$|(?i:\W*sentences?\W*\t\W*trees?\W*$))")
 _PAIR = re.compile(r'\s*+([^\t]++)\t\s*+(?="?\()')
 _QUOTED = re.compile(r'"(?! )((?:[^"]|"")*+)"\s*')  # a cell as spreadsheets write it
 # A line that is not a plain continuation of bracket text: it may be a comment or a pair.
@@ -163,24 +165,30 @@ def _entries(
     return Entries(bare, wrappers, paired, origins, strip)
 
 
-def read_layout(text: str, name: str) -> tuple[Reading, dict[int, Words]]:
-    """The trees of a file as they are written, and by line the sentences paired with them."""
+def read_layout(text: str, name: str) -> Iterator[tuple[Reading, dict[int, Words]]]:
+    """The trees of a file as they are written, and by line the sentences paired with them.
+
+    They come in pieces, unless there are pairs: how those are read depends on all of them.
+    """
     text, sentences = _lift_out_prose(text)
-    reading = scan(text, name)
-    forest = reading.forest
-    roots = forest.starts[:-1]
-    for node in roots[forest.is_word[roots]][:1]:
-        reading.refuse(
-            node,
-            f"{forest.symbols[forest.labels[node]][:40]!r} stands outside any tree; a treebank "
-            "holds bracketed trees or sentence<TAB>tree lines, and comments start with #",
-        )
-    return reading, sentences
+    for reading in scan_in_pieces(text, name, len(text) if sentences else PIECE):
+        forest = reading.forest
+        roots = forest.starts[:-1]
+        for node in roots[forest.is_word[roots]][:1]:
+            reading.refuse(
+                node,
+                f"{forest.symbols[forest.labels[node]][:40]!r} stands outside any tree; a treebank "
+                "holds bracketed trees or sentence<TAB>tree lines, and comments start with #",
+            )
+        yield reading, sentences
 
 
 def entries_of_text(text: str, name: str, *, strip: bool = True) -> Entries:
     """Read the text of a treebank file. Brackets decide where a tree ends, not the layout."""
-    reading, sentences = read_layout(text, name)
+    return Entries.joined([_entries_of(*piece, name, strip) for piece in read_layout(text, name)])
+
+
+def _entries_of(reading: Reading, sentences: dict[int, Words], name: str, strip: bool) -> Entries:
     forest = reading.forest
     if sentences and _are_identifiers(sentences, forest):
         logging.getLogger("lepage").info("%s: the first column is read as identifiers", name)

@@ -42,6 +42,13 @@ def test_a_bad_query_leaves_the_others_their_answers(cli):
     assert result.exit_code == 2
 
 
+def test_a_file_of_queries_holds_trees_in_any_layout_among_sentences(cli):
+    queries = "a ( b\nc ) d\n# remark\n\n(S\n(NP (N a))\n) (S (N b))\n#tag\n"
+    done = cli("match", "--bank", "(S (N b))", "--file", "-", stdin=queries)
+    found = [line.split("\t")[:2] for line in done.stdout.splitlines()]
+    assert found == [["1", "2"], ["2", "3"], ["5", "3"], ["5", "0"], ["8", "1"]]
+
+
 def test_evaluate_two_files(cli):
     result = cli("evaluate", "bank.mrg", "-", stdin="\n".join(["(())", *TREES[1:]]))
     rows = {name: rest for name, *rest in map(str.split, result.stdout.splitlines())}

@@ -61,6 +61,27 @@ def test_spaces_commas_and_empty_terms(cli):
     assert [line.split("\t")[3] for line in lines] == ["seht an", "cats", "s", "cs"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["x,xs,y", "x,xs,y,", "A,B,C\nx,xs,y", "A,B,C,answer\nx,xs,y,", "a,as,b,bs\nx,xs,y,ys"],
+)
+def test_x_is_a_word_where_the_answers_have_their_column(cli, text):
+    assert cli("solve", "-", stdin=text).stdout.endswith("x\txs\ty\tys\texact\n")
+
+
+def test_x_among_four_cells_is_the_unknown_with_a_notice(cli):
+    done = cli("solve", "-", stdin="x,cats,dog,dogs\n" * 2)
+    assert done.stdout == "dogs\tdog\tcats\tcat\texact\n" * 2
+    assert done.stderr.count("x is read as the unknown") == 1
+
+
+def test_arguments_match_files_in_an_ascii_locale(tmp_path):
+    (tmp_path / "costs.tsv").write_text("a\tä\t0.5", "utf-8")
+    environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [*LEPAGE, "distance", "--costs", tmp_path / "costs.tsv", "Balg", "Bälg"]
+    assert subprocess.check_output(command, env=environment) == b"0.5\n"
+
+
 def test_bad_lines_keep_their_places(cli):
     text = f"walk\twalked\tjump\nnonsense\naaaa\tb\tc\n{'a' * 1001}\tb\tc\na,b;c,d;e\nk\tks\tp\n"
     result = cli("solve", "--file", "-", stdin=text)
@@ -134,7 +155,12 @@ def test_check_shows_which_equality_fails(cli):
 
 @pytest.mark.parametrize(
     "table",
-    ["a\tä\t0.5\n\te\t0.75\n", "from,to,cost\r\na,ä,0.5\r\n,e,0.75\r\n", "a;ä;0,5\n;e;0,75"],
+    [
+        "a\tä\t0.5\n\te\t0.75\n",
+        "from,to,cost\r\na,ä,0.5\r\n,e,0.75\r\n",
+        "a;ä;0,5\n;e;0,75",
+        "sep=,\nCost,from,to,note\n0.5,a,ä,umlaut\n0.75,,e,",
+    ],
 )
 def test_a_table_of_costs(cli, tmp_path, table):
     path = tmp_path / "costs.tsv"

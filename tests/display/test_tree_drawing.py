@@ -6,6 +6,7 @@ from naive_trees import any_trees, chain
 from nltk import Tree
 from rich.cells import cell_len
 
+import lepage
 from lepage import LimitError
 from lepage.display.trees import draw
 from lepage.metric.forests import MAX_DEPTH
@@ -63,3 +64,11 @@ def test_notebooks_and_files_get_the_picture(tmp_path):
     drawing.save(tmp_path / "tree.svg")
     assert (tmp_path / "tree.svg").read_text("utf-8").strip() == drawing._repr_svg_()
     assert svg_texts(drawing) == ["N", "Bälge"]
+
+
+def test_a_notebook_draws_an_analysis_as_draw_does():
+    tree = lepage.read_tree("(名詞句 (名詞 <猫>) (V می\u200cروم))")
+    picture = lepage.Analysis(tree, 1.0, ())._repr_svg_()
+    assert picture == lepage.draw(tree).svg()
+    assert "&lt;猫&gt;" in picture
+    assert "می\u200cروم" in picture

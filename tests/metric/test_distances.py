@@ -12,6 +12,7 @@ from rapidfuzz.distance import Levenshtein
 
 import lepage
 from lepage import InputError, LimitError, Weights, align, cdist, distance
+from lepage.metric.terms import are_trees
 
 words = st.text("abcä𝄞", max_size=8)
 # Lengths on both sides of each lane's and each block's width.
@@ -92,6 +93,21 @@ def test_cdist_over_many_blocks_jobs_and_symbols(workers):
     terms = [(chance.zipf(1.3, chance.integers(70)) % 5000).tolist() for _ in range(1500)]
     expected = process.cdist(terms[:400], terms, scorer=Levenshtein.distance)
     assert np.array_equal(cdist(terms[:400], iter(terms), workers=workers), expected)
+
+
+WORDS = st.lists(st.sampled_from(["", "a", "ab", "ba", "a\0", "\0", "ä", "a\u0308", "\ud800", "("]))
+
+
+@given(st.tuples(*[WORDS] * 4), st.sampled_from([list, tuple, "".join]))
+def test_single_calls_on_plain_terms_equal_the_general_path(terms, kind):
+    a, b, c, d = map(kind, terms)
+    if are_trees((a, b)) or are_trees((a, b, c, d)):
+        return
+    pairs = (a, b), (c, d), (a, c), (b, d), (b, c), (a, d)
+    general = [lepage.distance(*pair, metric="levenshtein") for pair in pairs]
+    assert lepage.distance(a, b) == general[0]
+    assert list(lepage.rectangle(a, b, c, d)) == general
+    assert lepage.is_analogy(a, b, c, d) == (general[::2] == general[1::2])
 
 
 def test_composed_and_decomposed_text_are_the_same():

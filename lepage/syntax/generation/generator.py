@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 Source = Literal["tree", "bank", "analogy", "parts"]
 
 MAX_TOP = 100
+MAX_GAPS = 1000
 BLANK = "_"
 _WHOLE_ODDS = 20  # how much likelier a sentence is for solving a whole-tree analogy
 _MODELS = 32
@@ -95,6 +96,9 @@ class _Generator:
         places = Places(nodes)
         if self._bank.spells_sentences and None not in places.leaves:
             return [Generation(words_of(nodes), 1.0, "tree", ())]
+
+        if (gap_count := places.leaves.count(None)) > MAX_GAPS:
+            raise LimitError(f"{gap_count:,} words are left out, and the limit is {MAX_GAPS:,}")
 
         source, prototype = self._side_without(gaps), nodes_of(_emptied(forest, gaps))
         same = source.entries_equal_to(prototype)

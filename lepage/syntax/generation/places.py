@@ -31,15 +31,18 @@ class Places:
         for at, parent in enumerate(self._parents[1:], 1):
             self._ranks.append(len(self._children[parent]))
             self._children[parent].append(at)
+        # Hashed once, or each place would pay for all its sisters.
         self._rules = [
-            (name, *(nodes[child][0] if nodes[child][1] else "" for child in children))
+            hash((name, *(nodes[child][0] if nodes[child][1] else "" for child in children)))
             for (name, _), children in zip(nodes, self._children, strict=True)
         ]
+        self._heads: dict[int, int] = {}
 
     def parts(self, place: int, said: Sequence[str], closed: Container[str]) -> list[Hashable]:
         """What another place may have in common with this one, given the words before it.
 
         Later words under `closed` tags count by tag only, as they are often still to be chosen.
+        Those tags must be the same in every call.
         """
         count = len(self.tags)
 
@@ -60,7 +63,11 @@ class Places:
             return spelling(given(at))[1]
 
         def head(node: int | None) -> int:
-            return -1 if node is None else self._head(node, closed)
+            if node is None:
+                return -1
+            if node not in self._heads:
+                self._heads[node] = self._head(node, closed)
+            return self._heads[node]
 
         holder = self._holders[place]
         parent = self._above(holder)

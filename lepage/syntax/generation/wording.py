@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
 from math import log
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from lepage.syntax.treebank import Treebank
 
 MAX_EXAMPLES = 10_000
 _CLOSED = 0.025  # a closed class has fewer words than this share that occur only once
+_REMEMBERED_TREES = 4096
 _UNHEARD = log(1e-3)
 
 
@@ -86,7 +88,7 @@ class Wording:
             for tag, counts in words.items()
             if sum(times == 1 for times in counts.values()) < _CLOSED * counts.total()
         }
-        self._places: dict[int, Places] = {}
+        self._places_of = lru_cache(_REMEMBERED_TREES)(self._read_places)
         self._votes: dict[tuple[str, bool], Votes] = {}
         self._irregular: dict[tuple[str, str], set[_Change]] = {}
 
@@ -156,16 +158,18 @@ class Wording:
     def _votes_for(self, tag: str, is_gap: bool) -> Votes:
         """Votes for the word of a gap, or for the change that makes a word of a leaf."""
         if (tag, is_gap) not in self._votes:
-            sentences = self._bank.sentences
-            uses = [
-                (self._places_of(entry), at, sentences[entry]) for entry, at in self._examples(tag)
-            ]
-            leaves = [None if is_gap else places.leaves[at] for places, at, _ in uses]
+            sentences, uses = self._bank.sentences, self._examples(tag)
+            leaves = [None if is_gap else self._places_of(entry).leaves[at] for entry, at in uses]
             answers = [
-                words[at] if leaf is None else _Change.between(leaf, words[at])
-                for leaf, (_, at, words) in zip(leaves, uses, strict=True)
+                sentences[entry][at]
+                if leaf is None
+                else _Change.between(leaf, sentences[entry][at])
+                for leaf, (entry, at) in zip(leaves, uses, strict=True)
             ]
-            examples = (self._parts(*use, leaf) for use, leaf in zip(uses, leaves, strict=True))
+            examples = (
+                self._parts(self._places_of(entry), at, sentences[entry], leaf)
+                for leaf, (entry, at) in zip(leaves, uses, strict=True)
+            )
             # In this order, because another thread takes the votes as a sign that both are done.
             self._note_irregular(tag, zip(leaves, answers, strict=True))
             self._votes[tag, is_gap] = Votes(examples, answers)
@@ -181,8 +185,6 @@ class Wording:
             if any(len(change.old) > 1 for change in seen):
                 self._irregular[tag, leaf] = seen
 
-    def _places_of(self, entry: int) -> Places:
-        if entry not in self._places:
-            forest = self._bank.forest
-            self._places[entry] = Places(nodes_of(forest, *forest.starts[entry : entry + 2]))
-        return self._places[entry]
+    def _read_places(self, entry: int) -> Places:
+        forest = self._bank.forest
+        return Places(nodes_of(forest, *forest.starts[entry : entry + 2]))
