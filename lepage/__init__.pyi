@@ -7,6 +7,8 @@ from .analogy.solution import Solution as Solution
 from .analogy.solution_set import Solutions as Solutions
 from .analogy.solution_set import solutions as solutions
 from .analogy.solver import solve as solve
+from .display.figures import Plot as Plot
+from .display.plots import plot as plot
 from .display.trees import draw as draw
 from .errors import BudgetError as BudgetError
 from .errors import InputError as InputError
@@ -20,6 +22,12 @@ from .metric.distances import cdist as cdist
 from .metric.distances import distance as distance
 from .metric.trees import TreeEdit as TreeEdit
 from .metric.weights import Weights as Weights
+from .morphology.clustering.clusters import Cluster as Cluster
+from .morphology.clustering.clusters import Clusters as Clusters
+from .morphology.clustering.clusters import clusters as clusters
+from .morphology.clustering.grid import Grid as Grid
+from .morphology.clustering.grid import Proposal as Proposal
+from .morphology.clustering.grids import grids as grids
 from .syntax.analysis import Analysis as Analysis
 from .syntax.analysis import Bracket as Bracket
 from .syntax.analysis import Support as Support
@@ -29,3 +37,6 @@ from .syntax.matching import Match as Match
 from .syntax.scoring import Score as Score
 from .syntax.scoring import score as score
 from .syntax.treebank import Treebank as Treebank
+from .vectors import probes as probes
+from .vectors.space import Neighbour as Neighbour
+from .vectors.space import Vectors as Vectors
