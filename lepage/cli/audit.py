@@ -39,10 +39,11 @@ def command(
     encoding: str,
     as_json: bool,
 ) -> None:
-    """List the trees that disagree with the rest of a treebank, most suspect first.
+    """List the trees that disagree with the rest of a treebank.
 
-    A pipe gets tab-separated lines: the tree's number, its place, the suspicion, the disputed
-    part as it is and as proposed, the numbers of conflicting trees, and the whole proposed tree.
+    The most suspect come first. A pipe gets tab-separated lines: the tree's number, its place, the
+    suspicion, the disputed part as it is and as proposed, the numbers of conflicting trees, and
+    the whole proposed tree.
 
     \b
       lepage audit trees.mrg --top 20

@@ -72,6 +72,11 @@ def _solved(batches: Iterable[Batch], name: str, words: bool, **options: Any) ->
         yield _Rows(batch.triples, values, kinds)
 
 
+def _printed(rows: _Rows, as_json: bool) -> list[str]:
+    print(rows.json_lines() if as_json else rows.tab_lines(), flush=True)
+    return rows.kinds
+
+
 def solve_file(
     path: str, encoding: str, words: bool, as_json: bool, workers: int | None, **options: Any
 ) -> int:
@@ -89,8 +94,9 @@ def solve_file(
     if on_terminal() and not (as_json or typed):
         print_rows(_COLUMNS, chain.from_iterable(map(_Rows.cells, counted())))
     else:
-        for rows in counted() if on_terminal() else progress(counted(), f"× {BLOCK >> 10} kB"):
-            print(rows.json_lines() if as_json else rows.tab_lines(), flush=True)
+        # The bar counts the lines of each batch once the batch is printed.
+        done = chain.from_iterable(_printed(rows, as_json) for rows in counted())
+        deque(done if on_terminal() else progress(done, "equations"), 0)
     if not tally:
         notice(f"{name_of(path)} holds no equation")
     elif tally["none"]:

@@ -31,7 +31,7 @@ def command(
     encoding: str,
     weights: Weights,
 ) -> None:
-    """The edit distance between two words, sentences or bracketed trees.
+    """The edit distance between two words, sentences or trees.
 
     \b
       lepage distance mathematical physics

@@ -160,7 +160,7 @@ def _check_output(output: Path, inputs: list[str | None]) -> None:
 def _score(gold: Any, parsed: Any, given: dict[str, Any]) -> Score:
     from lepage.syntax.scoring import PUNCTUATION, score
 
-    tags = PUNCTUATION if given["punctuation"] is None else given["punctuation"].split()
+    tags = PUNCTUATION if given["punctuation"] is None else given["punctuation"]
     result = score(
         gold, parsed, punctuation=tags, metric=given["metric"], encoding=given["encoding"]
     )

@@ -100,7 +100,7 @@ def command(
         first = ["line"] * bool(file) + ["distance", "number"] + ["part"] * options["part"]
         rows = ([record[key] for key in (*first, shown)] for record, shown in records())
         print_rows([*first, "match"], rows)
-    if not found and not refused:
+    if queries and not found and not refused:
         notice("nothing in the bank is that near")
     if refused or not found:
         raise click.exceptions.Exit(BAD_INPUT if refused else NO_ANSWER)

@@ -27,7 +27,9 @@ def on_terminal() -> bool:
 
 def notice(message: str) -> None:
     lines = "\n".join(map(printable, message.split("\n")))
-    click.echo(f"lepage: {lines}", err=True)
+    # The line of a progress bar is cleared first. The bar comes back below at its next step.
+    clear = "\r\x1b[K" if "tqdm" in sys.modules and sys.stderr.isatty() else ""
+    click.echo(f"{clear}lepage: {lines}", err=True)
 
 
 def json_line(value: object) -> str:
@@ -55,7 +57,7 @@ def print_rows(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         if len(first) <= _LONGEST_TABLE:
             _print_table(header, first)
             return
-        rows = chain(first, rows)
+        rows = ([printable(str(cell)) for cell in row] for row in chain(first, rows))
     for row in rows:
         sys.stdout.write(tab_line(row) + "\n")
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate
 
+from lepage.cli.output import notice
 from lepage.errors import LepageError
-from lepage.files import read_text
+from lepage.files import name_of, read_text
 
 _OPENS_A_TREE = re.compile(r"\s*\(\s*[^\s()]*\s*(\(|$)")
 
@@ -66,4 +67,6 @@ def read_queries(file: str, encoding: str, *, sentences: bool) -> list[tuple[int
             queries += [(number, tree) for tree in _trees_in(text)]
         elif text or keeps_blanks:
             queries.append((number, text))
+    if not queries:
+        notice(f"{name_of(file)} holds no {'query' if sentences else 'tree'}")
     return queries

@@ -103,7 +103,9 @@ def command(
 def _equation(arguments: Sequence[str]) -> Equation:
     terms = list(arguments) if len(arguments) in (3, 4) else split_proportion(" ".join(arguments))
     if terms is None:
-        raise InputError('give three terms, or an equation such as "walk : walked :: jump : x"')
+        raise InputError(
+            'give three terms, or an equation such as "walk : walked :: jump : x", or --file'
+        )
     equation = equation_of(terms)
     if equation is None:
         raise InputError("no term is x or ?; `lepage check` tests an analogy of four terms")

@@ -217,6 +217,8 @@ def is_bracket_text(text: str) -> bool:
 
 def scan_tree(text: str) -> Forest:
     """The arrays of a text that must hold exactly one tree."""
+    if not isinstance(text, str):
+        raise InputError(f"expected bracket text, not {type(text).__name__}")
     forest = scan(text).forest
     if len(forest) != 1 or forest.is_word[0]:
         shown = text if len(text) <= 60 else text[:57] + "..."

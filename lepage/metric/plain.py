@@ -18,7 +18,7 @@ _MOST_SYMBOLS = 10_000
 
 
 @kernel
-def numbered(text: bytes, count: int, by_words: bool) -> Symbols:
+def _numbered(text: bytes, count: int, by_words: bool) -> Symbols:
     """Numbers below `count` for the characters of UTF-32 text, or for its words between NULs.
 
     A symbol's number is the place of its first occurrence, which a hash table finds. The result
@@ -63,7 +63,7 @@ def _distance(text: bytes, by_words: bool, a: int, b: int) -> int:
     """The distance between the first `a` symbols of the text and the other `b`."""
     if a + b > _MOST_SYMBOLS:
         return NOT_PLAIN
-    symbols = numbered(text, a + b, by_words)
+    symbols = _numbered(text, a + b, by_words)
     if len(symbols) != a + b:
         return NOT_PLAIN
     masks, row = np.zeros(a + b, np.uint64), np.empty(b, np.int64)
@@ -74,7 +74,7 @@ def _distance(text: bytes, by_words: bool, a: int, b: int) -> int:
 def _rectangle(text: bytes, by_words: bool, a: int, b: int, c: int, d: int) -> tuple[int, ...]:
     """The distances ab, cd, ac, bd, bc and ad between four terms of these lengths."""
     count = a + b + c + d
-    symbols = numbered(text, min(count, _MOST_SYMBOLS), by_words)
+    symbols = _numbered(text, min(count, _MOST_SYMBOLS), by_words)
     if len(symbols) != count:
         return NOT_PLAIN, 0, 0, 0, 0, 0
     masks, row = np.zeros(count, np.uint64), np.empty(count, np.int64)
@@ -90,12 +90,21 @@ def _rectangle(text: bytes, by_words: bool, a: int, b: int, c: int, d: int) -> t
     )
 
 
-_DISTANCE, _RECTANGLE = Direct(_distance), Direct(_rectangle)
+_NUMBERED, _DISTANCE, _RECTANGLE = map(Direct, (_numbered, _distance, _rectangle))
 
 
-def joined_words(words: Any) -> bytes:
-    """Words as `numbered` reads them. Raises TypeError if one is not text."""
-    return normalize("NFC", "\0".join(words)).encode("utf-32", "surrogatepass")
+def _joined(words: list[Any]) -> bytes:
+    """Words as `_numbered` reads them; if one is not text, a word too many, which it refuses."""
+    try:
+        return normalize("NFC", "\0".join(words)).encode("utf-32", "surrogatepass")
+    except TypeError:
+        return ("\0" * len(words)).encode("utf-32")
+
+
+def number_words(words: list[Any]) -> Symbols | None:
+    """Numbers that are equal where the words are. None if one is not text, or holds a NUL."""
+    numbers: Symbols = _NUMBERED.call(_joined(words), len(words), True)
+    return numbers if len(numbers) == len(words) else None
 
 
 def plain_distance(a: Any, b: Any) -> int:
@@ -106,11 +115,7 @@ def plain_distance(a: Any, b: Any) -> int:
         a, b = normalize("NFC", a), normalize("NFC", b)
         total = _DISTANCE.call((a + b).encode("utf-32", "surrogatepass"), False, len(a), len(b))
     elif kind in (list, tuple) and type(b) in (list, tuple):
-        try:
-            text = joined_words([*a, *b])
-        except TypeError:
-            return NOT_PLAIN
-        total = _DISTANCE.call(text, True, len(a), len(b))
+        total = _DISTANCE.call(_joined([*a, *b]), True, len(a), len(b))
     return total
 
 
@@ -119,10 +124,7 @@ def plain_rectangle(a: Any, b: Any, c: Any, d: Any) -> tuple[int, ...] | None:
     if by_words := not (str is type(a) is type(b) is type(c) is type(d)):
         if not {type(a), type(b), type(c), type(d)} <= {list, tuple}:
             return None
-        try:
-            text = joined_words([*a, *b, *c, *d])
-        except TypeError:
-            return None
+        text = _joined([*a, *b, *c, *d])
     elif "(" in a:
         return None
     else:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import isqrt
@@ -15,7 +16,8 @@ from lepage.compiled import kernel, lean
 from lepage.errors import InputError, LimitError
 from lepage.metric.arrays import running_total
 from lepage.metric.brackets import scan_terms
-from lepage.metric.forests import MAX_NODES, TOO_LARGE, Forest
+from lepage.metric.forests import MAX_NODES, TOO_LARGE, Forest, flatten
+from lepage.metric.plain import number_words
 from lepage.metric.selkow import selkow_distance, selkow_scratch
 from lepage.metric.selkow_matrix import selkow_matrix
 from lepage.metric.strings import DELETE, INSERT, Row
@@ -110,6 +112,19 @@ def packed_distance(
     return min(total, cutoff + 1)
 
 
+def _plain_pair(a: Any, b: Any) -> PackedTrees | None:
+    """Two NLTK trees whose names are all text, numbered in a kernel. None for other terms."""
+    if not (hasattr(a, "label") and hasattr(b, "label")):
+        return None
+    names, sizes, starts = flatten((a, b))
+    labels = number_words(names)
+    if labels is None:
+        return None
+    return PackedTrees(
+        labels, np.maximum(np.frombuffer(array("i", sizes), np.int32), 1), np.array(starts)
+    )
+
+
 def tree_distance(
     a: TreeLike,
     b: TreeLike,
@@ -130,8 +145,9 @@ def tree_distance(
     """
     general, chosen = is_general(metric), as_weights(weights)
     limit = chosen.scaled_cutoff(cutoff)
-    forest, starts = read_tree_terms((a, b))
-    packed = pack_trees(forest, chosen, starts)
+    if len(chosen.costs) > 2 or (packed := _plain_pair(a, b)) is None:
+        forest, starts = read_tree_terms((a, b))
+        packed = pack_trees(forest, chosen, starts)
     total = packed_distance(packed.term(0), packed.term(1), chosen.costs, limit, general)
     return cutoff + 1 if cutoff is not None and total > limit else chosen.unscaled(total)
 

@@ -50,6 +50,8 @@ class Weights:
         gap, other = _fraction(insert), _fraction(replace)
         if gap != _fraction(delete):
             raise _not_metric(f"inserting costs {insert} but deleting costs {delete}")
+        if not isinstance(table, Mapping | None):
+            raise InputError(f"a table of costs is a dict, not {type(table).__name__}")
         listed = _symmetric(table or {})
         self._symbols = Alphabet(s for pair in listed for s in pair if s != "").symbols
         if len(self._symbols) > MAX_TABLE_SYMBOLS:

@@ -129,6 +129,8 @@ def score(
     from lepage.metric.trees import PackedTrees, is_general, pair_distances
     from lepage.metric.weights import UNIT
 
+    if isinstance(punctuation, str):
+        punctuation = punctuation.split()
     truth, guess = (_stripped(read_entries(side, encoding=encoding)) for side in (gold, parsed))
     _check_alignment(truth, guess)
     size = len(truth.forest)

@@ -10,7 +10,7 @@ import os
 import threading
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import numpy as np
 
@@ -149,8 +149,18 @@ class Treebank:
     def __len__(self) -> int:
         return len(self.forest)
 
-    def __getitem__(self, number: int) -> Tree:
-        """A new copy of one tree, which the caller may change."""
+    @overload
+    def __getitem__(self, number: slice) -> Treebank: ...
+    @overload
+    def __getitem__(self, number: int) -> Tree: ...
+    def __getitem__(self, number: int | slice) -> Tree | Treebank:
+        """A new copy of one tree, which the caller may change; for a slice, a new bank.
+
+        >>> Treebank(["(A a)", "(A b)", "(A c)"])[1:].sentences
+        (('b',), ('c',))
+        """
+        if isinstance(number, slice):
+            return self.subset(range(len(self))[number])
         return self.wrap(self.forest.taking([self._position(number)]).trees()[0])
 
     def __iter__(self) -> Iterator[Tree]:
@@ -166,9 +176,11 @@ class Treebank:
         self._version = _Version(state["_parts"])
 
     def _position(self, number: int) -> int:
-        if not -len(self) <= number < len(self):
-            raise IndexError(f"the bank has {len(self)} trees, and none is number {number}")
-        return number % len(self)
+        if not isinstance(number, (int, np.integer)):
+            raise InputError(f"a tree's number is a whole number, not {number!r:.40}")
+        if not -(size := len(self)) <= number < size:
+            raise IndexError(f"the bank has {size} trees, and none is number {number}")
+        return number % size
 
     @property
     def entries(self) -> Entries:
