@@ -7,7 +7,6 @@ python -m experiments.audit --fit         the weights in lepage.syntax.audit.sus
 from __future__ import annotations
 
 import sys
-import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -78,14 +77,12 @@ def report(names: Sequence[str]) -> None:
         clean = examples(name, "train")
         firsts: dict[str, list[list[bool]]] = defaultdict(list)
         found: dict[str, Counter[str]] = defaultdict(Counter)
-        total, mended, seconds = Counter[str](), 0, []
+        total, mended = Counter[str](), 0
         for seed in REPORT_SEEDS:
             trees, planted = corrupt(clean, 0.02, seed)
             total.update(planted.values())
-            start = time.perf_counter()
             precedents = Precedents(trees)
             ours = worst_cases((c for f in cross_examine(trees, precedents) for c in f), precedents)
-            seconds.append(time.perf_counter() - start)
             for method, cases in (("audit", ours), ("identical strings", identical_strings(trees))):
                 firsts[method] += [
                     [finds_error(clean, c), *(outnumbered(precedents, c, k) for k in (1, 0))]
@@ -101,10 +98,10 @@ def report(names: Sequence[str]) -> None:
             rows.append([name, method, *(f"{share:.0%}" for share in shares)])
         shares = [found["audit"][kind] / count for kind, count in total.items()]
         shares.append(mended / found["audit"].total())
-        kinds.append([name, *(f"{share:.0%}" for share in shares), f"{min(seconds):.0f} s"])
+        kinds.append([name, *(f"{share:.0%}" for share in shares)])
     header = ["planted", "or a conflict in context", "or a conflict on the words"]
     print_table(["bank", "method", *header, f"errors found in {MANY} reports"], rows)
-    print_table(["bank", *total, "mended exactly", "time"], kinds)
+    print_table(["bank", *total, "mended exactly"], kinds)
 
 
 def fit() -> None:
