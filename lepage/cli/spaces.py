@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import click
+
+from lepage.errors import InputError
 
 if TYPE_CHECKING:
     from lepage.vectors.space import Vectors
@@ -27,8 +30,11 @@ exact_case_option = click.option(
 
 
 def load_vectors(source: str, encoding: str = "utf-8", limit: int | None = None) -> Vectors:
-    from lepage.vectors.sources import WORD2VEC
     from lepage.vectors.space import Vectors
 
-    # --encoding describes the user's own files.
-    return Vectors.load(source, encoding="utf-8" if source == WORD2VEC else encoding, limit=limit)
+    # One --encoding serves all of a command's files, and a spreadsheet's must not garble the words
+    # of vectors that are UTF-8.
+    if encoding != "utf-8" and source != "-":
+        with suppress(InputError):
+            return Vectors.load(source, limit=limit)
+    return Vectors.load(source, encoding=encoding, limit=limit)

@@ -13,7 +13,7 @@ EPSILON = 0.001
 """Keeps 3CosMul from dividing by zero, as in Levy and Goldberg (2014)."""
 
 _MOST_PROBES = 2048
-_TILE_CELLS = 1 << 20
+_TILE_CELLS = 1 << 19
 _STRETCH = 256
 _ONE, _TWO, _SHIFT = np.float32(1), np.float32(2), np.float32(1 + 2 * EPSILON)
 
@@ -108,6 +108,12 @@ def _keep_best(
                     found.rows[query, place] = found.rows[query, place - 1]
                     place -= 1
                 found.scores[query, place], found.rows[query, place] = scores[j], row
+
+
+@lean
+def score_all(form: int, cosines: Floats, weights: Floats, norms: Floats, out: Floats) -> None:
+    """One query's score for every word, from the cosines of its three probes."""
+    _score_stretch(form, cosines[0], cosines[1], cosines[2], weights, norms, out)
 
 
 def _batches(probes: Rows, order: Rows) -> Iterator[Rows]:

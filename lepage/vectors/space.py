@@ -47,6 +47,8 @@ class Vectors:
     words: tuple[str, ...]
     matrix: Floats
     norms: Floats
+    origin: str | None = None
+    """For vectors from the cache, a name for the state of their file."""
 
     def __init__(self, words: Iterable[str], matrix: ArrayLike) -> None:
         if isinstance(words, str) or not isinstance(words, Iterable):
@@ -96,7 +98,9 @@ class Vectors:
                     f"{place} does not fit in memory; --limit keeps only its first words"
                 ) from None
             entry.store(space)
-        return cls.__new__(cls)._take(space)
+        vectors = cls.__new__(cls)._take(space)
+        vectors.origin = entry.origin
+        return vectors
 
     def save(self, path: PathLike) -> None:
         """Write word2vec's binary format if the name ends in .bin, or else text; .gz compresses."""
@@ -201,6 +205,53 @@ class Vectors:
         require_top(top)
         probes = np.repeat(np.asarray(rows, np.int64)[:, None], 3, axis=1)
         return search(self.matrix, self.norms, queries(SUM, probes, (1, 0, 0), probes), top)
+
+    def solve(
+        self,
+        a: str | Sequence[str],
+        b: str | Sequence[str],
+        c: str,
+        method: str = "3cosadd",
+        top: int = 5,
+        *,
+        exclude: bool = True,
+        exact_case: bool = False,
+    ) -> list[Neighbour]:
+        """The best words for `a : b :: c : ?`, or none if a word is unknown.
+
+        For "3cosavg" and "lrcos", `a` and `b` may be lists, which make several example pairs.
+        Without `exclude`, the words of the question may be answers.
+
+        >>> words = ["man", "woman", "king", "queen"]
+        >>> Vectors(words, [[1, 0, 0], [0, 1, 0], [1, 0, 1], [0, 1, 1]]).solve(*words[:3])
+        [Neighbour(word='queen', score=0.98...)]
+        """
+        from lepage.vectors.solving import pose
+
+        require_top(top)
+        posed = pose(self, a, b, c, method, exclude, exact_case)
+        return posed.best(top) if posed else []
+
+    def solve_many(
+        self,
+        triples: Iterable[Sequence[str]],
+        method: str = "3cosadd",
+        *,
+        exclude: bool = True,
+        exact_case: bool = False,
+    ) -> list[str | None]:
+        """The best word for each `(a, b, c)`, or None if one of its words is unknown.
+
+        >>> vectors = Vectors(["a", "b", "c", "d"], [[1, 0], [0, 1], [2, 1], [1, 2]])
+        >>> vectors.solve_many([("a", "b", "c"), ("a", "b", "e")])
+        ['d', None]
+        """
+        from lepage.vectors.solving import best_rows
+
+        return self.words_of(best_rows(self, triples, method, exclude, exact_case))
+
+    def words_of(self, rows: Rows) -> list[str | None]:
+        return [None if row == UNKNOWN else self.words[row] for row in rows.tolist()]
 
     def ranking(self, rows: Rows, scores: Floats) -> list[Neighbour]:
         pairs = zip(rows.tolist(), scores.tolist(), strict=True)

@@ -48,6 +48,7 @@ class Entry:
         self._file = os.path.realpath(source.path)
         self._stamp = None if source.path == "-" else self._current_stamp()
         self._path = entry_path("vectors", ".space", self._file, source.member, *options)
+        self.origin = f"{self._path.stem} {self._stamp}" if self._stamp else None
 
     def _current_stamp(self) -> list[int] | None:
         try:

@@ -1,0 +1,198 @@
+"""Analogy questions: Google's and MSR's files, BATS's folders of pairs, and a user's tables."""
+
+import logging
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import permutations
+from pathlib import Path
+from typing import NamedTuple
+
+from lepage.analogy.definition import MAX_TERM
+from lepage.analogy.equations import split_proportion
+from lepage.errors import InputError, LimitError
+from lepage.files import PathLike, name_of
+from lepage.metric.symbols import nfc
+from lepage.rows import read_rows
+
+MAX_QUESTIONS = 2_000_000
+
+_SUFFIXES = (".txt", ".tsv", ".csv")
+_NEVER_QUESTIONS = re.compile(r"(?i)readme|licen[cs]e|copying")
+_HEADINGS = {
+    "a": r"a|(word|term|w)[ _]?[1a]|first|source",
+    "b": r"b|a[*']|(word|term|w)[ _]?[2b]|second",
+    "c": r"c|(word|term|w)[ _]?[3c]|third",
+    "d": r"d|x|b[*']|(word|term|w)[ _]?[4d]|fourth|target|answers?|expected|gold|solution",
+    "category": r"category|type|relation|section|group",
+}
+_FORMS = "a row is A, B, C and the answer; or A, B and C alone; or a pair"
+
+OnError = Callable[[InputError], object]
+
+
+class Question(NamedTuple):
+    """`a : b :: c : ?`, the answers that count as right, and where it is tallied."""
+
+    a: str
+    b: str
+    c: str
+    answers: tuple[str, ...] = ()
+    category: str = "questions"
+    group: str = ""
+
+
+def alternatives(cell: str) -> tuple[str, ...]:
+    """The answers in a cell. A slash divides them, except in the likes of 1/2 and km/h.
+
+    >>> alternatives("dreamed/dreamt"), alternatives("1/2")
+    (('dreamed', 'dreamt'), ('1/2',))
+    """
+    parts = tuple(filter(None, map(str.strip, cell.split("/"))))
+    short = len(parts) < 3 and min(map(len, parts), default=0) < 2
+    return (cell,) if short or all(map(str.isdigit, parts)) else parts
+
+
+def _columns(cells: list[str]) -> dict[str, int] | None:
+    """What a header calls the columns; None if the row is not a header."""
+    if [cell.lower() for cell in cells] == ["a", "a*", "b", "b*"]:
+        return {"a": 0, "b": 1, "c": 2, "d": 3}
+    found: dict[str, int] = {}
+    for place, cell in enumerate(cells):
+        for role, pattern in _HEADINGS.items():
+            if re.fullmatch(pattern, cell, re.IGNORECASE):
+                found.setdefault(role, place)
+    if found.keys() - {"category"} == {"a", "d"} and len(cells) == len(found):
+        found["b"] = found.pop("d")
+    whole = {"a", "b", "c"} <= found.keys() or (len(cells) == len(found) and "d" not in found)
+    return found if whole and {"a", "b"} <= found.keys() else None
+
+
+def _rows(path: PathLike, encoding: str, category: str) -> Iterator[tuple[int, str, list[str]]]:
+    """The line number, the category and the terms of each row."""
+    columns, started = None, False
+    for number, cells in read_rows(path, encoding, spaces=True):
+        line = " ".join(cells)
+        if re.match(r":\s*\w", line):
+            category = line[1:].strip()
+            continue
+        if line.count(":") > 1 and (len(cells) == 1 or "::" in cells or "=" in cells):
+            cells = split_proportion(line) or cells
+        elif not started:
+            columns = _columns(cells)
+            if columns or len(cells) == 1:
+                logging.getLogger("lepage").info(
+                    "%s, line %d: read as a heading", name_of(path), number
+                )
+                started = bool(columns)
+                continue
+        started = True
+        if columns:
+            named = {role: "".join(cells[place : place + 1]) for role, place in columns.items()}
+            cells = [named[role] for role in "abcd" if role in named]
+            category = named.get("category") or category
+        yield number, category, cells
+
+
+def _require_room(count: int, name: str) -> None:
+    if count > MAX_QUESTIONS:
+        raise LimitError(
+            f"{name} makes more than {MAX_QUESTIONS:,} questions, the limit; "
+            "n pairs of one category make n(n - 1)"
+        )
+
+
+def _read_file(path: PathLike, encoding: str, group: str, on_error: OnError) -> list[Question]:
+    name, rows = name_of(path), []
+    for row in _rows(path, encoding, "questions" if path == "-" else Path(path).stem):
+        rows.append(row)
+        _require_room(len(rows), name)
+    if not rows:
+        raise InputError(f"{name} holds no questions; {_FORMS}")
+    width = Counter(len(cells) for _, _, cells in rows).most_common(1)[0][0]
+    if width not in (2, 3, 4):
+        raise InputError(
+            f"{name} has {width} columns; {_FORMS}. With more, add a header that names the "
+            "columns A, B, C, D and category"
+        )
+    sound = []
+    for number, category, cells in rows:
+        if len(cells) != width or not all(cells):
+            cause = f"{sum(map(bool, cells))} terms, where other lines have {width}"
+        elif max(map(len, cells[: 1 if width == 2 else 3])) > MAX_TERM:
+            cause = f"a term has more than {MAX_TERM:,} characters"
+        else:
+            sound.append((category, cells))
+            continue
+        on_error(InputError(f"{name}, line {number}: {cause}"))
+    if width == 2:
+        return _from_pairs(sound, group, name)
+    answered = width == 4 and not {cells[3] for _, cells in sound} <= {"x", "X", "?"}
+    # Google's set marks its syntactic sections as gram1 to gram9.
+    marked = {category for category, _ in sound if re.match(r"gram\d", category)}
+    return [
+        Question(
+            *(cells[0], cells[1], cells[2]),
+            alternatives(cells[3]) if answered else (),
+            category,
+            group or (("semantic", "syntactic")[category in marked] if marked else ""),
+        )
+        for category, cells in sound
+    ]
+
+
+def _from_pairs(rows: list[tuple[str, list[str]]], group: str, name: str) -> list[Question]:
+    """Each pair of a category as the example for each other, as in BATS."""
+    pairs: dict[str, dict[tuple[str, tuple[str, ...]], None]] = {}
+    for category, (first, second) in rows:
+        pairs.setdefault(category, {})[first, alternatives(second)] = None
+    _require_room(sum(len(found) * (len(found) - 1) for found in pairs.values()), name)
+    return [
+        Question(a, examples[0], c, answers, category, group)
+        for category, found in pairs.items()
+        for (a, examples), (c, answers) in permutations(found, 2)
+    ]
+
+
+def _raise(error: InputError) -> None:
+    raise error
+
+
+def read_questions(
+    source: PathLike, encoding: str = "utf-8", on_error: OnError = _raise
+) -> list[Question]:
+    """The questions of a file, or of the files below a folder, whose subfolders are groups.
+
+    A bad line is an error, or is left out if `on_error` takes the error and returns.
+    """
+    questions: list[Question] = []
+    if source == "-" or not os.path.isdir(source):  # noqa: PTH112 (never raises)
+        questions = _read_file(source, encoding, "", on_error)
+    else:
+        for path in sorted(Path(source).rglob("*")):
+            parts = path.relative_to(source).parts
+            hidden = any(part.startswith(".") for part in parts)
+            if path.suffix.lower() in _SUFFIXES and not (
+                hidden or _NEVER_QUESTIONS.match(path.name)
+            ):
+                questions += _read_file(path, encoding, "/".join(parts[:-1]), on_error)
+                _require_room(len(questions), name_of(source))
+    if not questions:
+        raise InputError(f"{name_of(source)} holds no questions; {_FORMS}")
+    return questions
+
+
+def as_questions(items: Iterable[Sequence[object]]) -> list[Question]:
+    """Questions from tuples in the order of `Question`, where one answer may be a plain string."""
+    questions = []
+    for item in items:
+        if isinstance(item, str) or not isinstance(item, Sequence) or not 4 <= len(item) <= 6:
+            raise InputError(f"a question is (a, b, c, answer), not {item!r:.80}")
+        a, b, c, given, *names = item
+        answers = list(given) if isinstance(given, list | tuple | set) else [given]
+        if not all(isinstance(word, str) for word in (a, b, c, *answers, *names)):
+            raise InputError(f"a question consists of strings, unlike {item!r:.80}")
+        terms = nfc(str(a)), nfc(str(b)), nfc(str(c))
+        questions.append(Question(*terms, tuple(map(nfc, answers)), *map(str, names)))
+    return questions
