@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -13,8 +14,10 @@ from lepage.cli.banks import bank_option, keep_option, load_bank
 from lepage.cli.options import encoding_option, input_file, json_option, workers_option
 from lepage.cli.output import BAD_INPUT, NO_ANSWER, notice, on_terminal, print_json, progress
 from lepage.cli.pictures import numbered, svg_option
+from lepage.cli.prose import sentences_of
+from lepage.cli.spaces import load_vectors
 from lepage.errors import LepageError
-from lepage.files import name_of, read_lines
+from lepage.files import name_of
 
 if TYPE_CHECKING:
     from lepage.syntax.analysis import Analysis
@@ -26,7 +29,10 @@ _NO_ANALOGY = "no analogy in the bank gives this sentence a tree; the default me
 
 @dataclass(frozen=True)
 class _Outcome:
+    """`number` counts the lines, or in running text the sentences."""
+
     number: int
+    line: int
     text: str
     analyses: list[Analysis]
     problem: str | None = None
@@ -56,7 +62,7 @@ class _Printer:
                 draw(analysis).save(numbered(self.svg, *numbers))
         if self.as_json:
             described = [self._described(analysis) for analysis in outcome.analyses]
-            line = {"line": outcome.number, "sentence": outcome.text}
+            line = {"line": outcome.line, "sentence": outcome.text}
             print_json(line | {"analyses": described, "error": outcome.problem})
         else:
             self._print(outcome)
@@ -100,10 +106,20 @@ class _Printer:
 
 @click.command("parse")
 @click.argument("sentence", nargs=-1)
-@click.option("--file", metavar="FILE", help="Parse a sentence a line; - is standard input.")
+@click.option(
+    "--file", metavar="FILE", help="Running text, or a sentence a line; - is standard input."
+)
 @bank_option
 @click.option("--tokenized", is_flag=True, help="Spaces already separate all the words.")
 @click.option("--tagged", is_flag=True, help="Read word/TAG, and keep the tags.")
+@click.option(
+    "--split/--lines",
+    default=None,
+    help="Split running text into sentences, or take each line as one.  [default: as it looks]",
+)
+@click.option(
+    "--vectors", metavar="FILE", help="Word vectors, or word2vec, to judge rare and unseen words."
+)
 @click.option(
     "--method",
     type=click.Choice(["chart", "paper"]),
@@ -134,6 +150,8 @@ def command(
     banks: tuple[str, ...],
     tokenized: bool,
     tagged: bool,
+    split: bool | None,
+    vectors: str | None,
     method: str,
     trees: str,
     top: int,
@@ -148,45 +166,60 @@ def command(
 ) -> None:
     """Give sentences trees, by analogy with a treebank.
 
-    A pipe gets one bracketed tree a line. A blank line stays blank, and a line that gets no tree
-    is (()). With --top, a blank line follows each sentence's trees.
+    A pipe gets one bracketed tree a line. Unless the text is split, a blank line stays blank. A
+    sentence that gets no tree is (()). With --top, a blank line follows each sentence's trees.
 
     \b
       lepage parse "The green lamp turns off."
+      lepage parse --file page.txt
       lepage parse --bank trees.mrg --tokenized --file sentences.txt
     """
     file = input_file(sentence, file, "sentence")
-    if svg == "-" and (file is not None or top > 1 or as_json or explain):
-        raise click.UsageError("--svg - prints one picture and nothing else; name a file instead")
-    from lepage.compiled import in_threads
-    from lepage.syntax.parsing import parser_for
+    form = "tagged" if tagged else "tokenized" if tokenized else "raw"
+    if split and form != "raw":
+        raise click.UsageError(f"--split takes raw text; --{form} has a sentence a line")
+    if vectors is not None and method != "chart":
+        raise click.UsageError("--vectors is an option of --method chart only")
+    from lepage.parallel import in_order
+    from lepage.syntax.parsing import Parser
 
     bank = load_bank(banks, encoding, keep=keep, file=file)
-    form = "tagged" if tagged else "tokenized" if tokenized else "raw"
-    parse = parser_for(
-        bank, top=top, method=method, form=form, trees=trees, cache=not no_cache, workers=workers
+    split = split if form == "raw" else False
+    is_batch, sentences = sentences_of(bank, " ".join(sentence), file, encoding, split)
+    if svg == "-" and (is_batch or top > 1 or as_json or explain):
+        raise click.UsageError("--svg - prints one picture and nothing else; name a file instead")
+    parse = Parser(
+        bank,
+        top=top,
+        method=method,
+        form=form,
+        trees=trees,
+        vectors=None if vectors is None else load_vectors(vectors, encoding),
+        cache=not no_cache,
+        workers=workers,
     )
 
-    def attempt(line: tuple[int, str]) -> _Outcome:
-        if file is not None and not line[1].strip():
-            return _Outcome(*line, [])
+    def attempt(job: tuple[int, tuple[int, str]]) -> _Outcome:
+        number, (line, text) = job
+        outcome = partial(_Outcome, number, line, text)
+        if is_batch and not text.strip():
+            return outcome([])
         try:
-            found = parse(line[1])
+            found = parse(text)
         except LepageError as error:
-            return _Outcome(*line, [], str(error), BAD_INPUT)
-        return _Outcome(*line, found) if found else _Outcome(*line, [], _NO_ANALOGY, NO_ANSWER)
+            return outcome([], str(error), BAD_INPUT)
+        return outcome(found) if found else outcome([], _NO_ANALOGY, NO_ANSWER)
 
-    lines: Iterable[str] = [" ".join(sentence)] if file is None else read_lines(file, encoding)
     # Threads read ahead, which would stall a program that waits for each answer.
     threads = workers or (1 if file in (None, "-") else None)
-    outcomes: Iterable[_Outcome] = in_threads(attempt, enumerate(lines, 1), threads)
+    outcomes: Iterable[_Outcome] = in_order(attempt, enumerate(sentences, 1), workers=threads)
     if file is not None and not on_terminal():
         outcomes = progress(outcomes, "sentences")
-    printer = _Printer(bank, file is not None, top, confidence, explain, as_json, svg)
+    printer = _Printer(bank, is_batch, top, confidence, explain, as_json, svg)
     status = 0
     for outcome in outcomes:
         if outcome.problem:
-            place = "" if file is None else f"{name_of(file)}, line {outcome.number}: "
+            place = "" if file is None else f"{name_of(file)}, line {outcome.line}: "
             notice(place + outcome.problem)
         printer.show(outcome)
         status = max(status, outcome.status)

@@ -37,7 +37,7 @@ def _look_ahead(
         first = list(islice(lines, _LINES_TO_JUDGE))
         return splitter.is_running(first), chain(first, lines)
     # A program may be waiting for each answer, so look only at what it has sent.
-    sent = sys.stdin.buffer.peek()  # type: ignore[attr-defined]
+    sent = sys.stdin.buffer.peek()  # type: ignore[union-attr]
     first = list(islice(lines, 1))  # It refuses an unknown encoding.
     is_running = splitter.is_running(sent.decode(encoding, "ignore").splitlines(), whole=False)
     return is_running, chain(first, lines)

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import chain, pairwise
 
 from lepage.syntax.entries import split_words
@@ -39,12 +40,13 @@ class Splitter:
     """Splits text with English habits, and with the abbreviations and openers of a bank."""
 
     def __init__(self, bank: Treebank) -> None:
-        def openers() -> frozenset[str]:
-            common = Counter(chain.from_iterable(bank.sentences)).most_common(_COMMONEST)
-            return frozenset(word.capitalize() for word, _ in common if word.isalpha())
+        self._bank, self._vocabulary = bank, vocabulary_of(bank)
 
-        self._vocabulary = vocabulary_of(bank)
-        self._openers = lambda: bank.derived("sentence openers", openers)
+    @cached_property
+    def _openers(self) -> frozenset[str]:
+        """The commonest words, whose capital shows that a sentence begins."""
+        common = Counter(chain.from_iterable(self._bank.sentences)).most_common(_COMMONEST)
+        return frozenset(word.capitalize() for word, _ in common if word.isalpha())
 
     def _ends(self, last: str, following: str) -> bool:
         """Whether a sentence ends between these two runs of characters."""
@@ -59,9 +61,7 @@ class Splitter:
         if word in _TITLES or (opening[0].isdigit() and word.lower() in _BEFORE_NUMBERS):
             return False
         known = word in _ABBREVIATIONS or (word in self._vocabulary and word[0].isalpha())
-        return (
-            opening.rstrip(",") in self._openers() if known or _INITIALS.fullmatch(word) else True
-        )
+        return opening.rstrip(",") in self._openers if known or _INITIALS.fullmatch(word) else True
 
     def _mended(self, start: str, rest: str) -> str:
         """A word that a line end broke after a hyphen. The hyphen stays between whole words."""

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-import threading
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lepage.errors import InputError, LimitError
 from lepage.metric.brackets import escape
@@ -23,22 +23,35 @@ FORMS = ("raw", "tokenized", "tagged")
 _KEPT = "\ue000"
 """Stands in for a word that the tokenizer must leave whole."""
 
-_ONE_AT_A_TIME = threading.Lock()
-
 _STRAIGHT = {"’": "'", "‘": "`", "“": '"', "”": '"'}
 _RESPELLED = {"{": "-LCB-", "}": "-RCB-", "[": "-LSB-", "]": "-RSB-", "-LRB-": "(", "-RRB-": ")"}
 _RESPELLED |= {"“": "``", "”": "''", "``": '"', "''": '"', "’": "'"}
+_RESPELLED |= {"—": "--", "–": "--", "…": "...", "«": "``", "»": "''", "„": "``"}
+
+# What pasting brings along: invisible characters, ligatures, and spaces of other widths.
+_PASTED = str.maketrans(
+    dict.fromkeys("\xad\u200b\u2060\ufeff\u200e\u200f", "")
+    | {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
+)
+_ADDRESS = re.compile(r"(?:https?://|www\.|(?<![\w.+-])[\w.+-]+@(?=\w))[\w./?=&%#~+-]*[\w/]")
+_APART = re.compile(r"…|[£€¥](?=\d)")
 
 
 class Sentence(NamedTuple):
-    """`known` is the words as the bank spells them, such as -LRB- for a bracket."""
+    """`known` is the words as the bank spells them, such as -LRB- for a bracket.
+
+    `terms` has the words' vectors, if the parser is to use any.
+    """
 
     words: Words
     known: Words
     tags: Words | None
+    terms: NDArray[np.float32] | None = None
 
 
-def _vocabulary(bank: Treebank) -> frozenset[str]:
+def vocabulary_of(bank: Treebank) -> frozenset[str]:
+    """Every word of the bank."""
+
     def build() -> frozenset[str]:
         forest = bank.forest
         used = np.flatnonzero(np.bincount(forest.labels[forest.is_word])).astype(np.int32)
@@ -82,19 +95,24 @@ def _tokenize(bank: Treebank, text: str) -> Words:
     """NLTK's tokens, except that what the bank has as one word or one sentence stays as it is."""
     from nltk.tokenize import NLTKWordTokenizer
 
-    vocabulary, chunks = _vocabulary(bank), split_words(text)
+    vocabulary, chunks = vocabulary_of(bank), split_words(text)
     if entries_with(bank, _as_known(chunks, vocabulary)):
         return tuple(map(escape, chunks))
-    straight = str.maketrans({c: s for c, s in _STRAIGHT.items() if c not in vocabulary})
+    straight = _PASTED | {ord(c): s for c, s in _STRAIGHT.items() if c not in vocabulary}
     kept: list[str] = []
+
+    def keep(word: str) -> str:
+        kept.append(word)
+        return _KEPT
 
     def protect(chunk: str) -> str:
         chunk = chunk if chunk in vocabulary else chunk.translate(straight)
         core = chunk if chunk in vocabulary else chunk.rstrip(".,;:!?")
         if _KEPT in core or (core in vocabulary and re.search(r"\w", core)):
-            kept.append(core)
-            return _KEPT + chunk[len(core) :]
-        return chunk
+            return keep(core) + chunk[len(core) :]
+        if chunk not in vocabulary and len(parts := chunk.split()) != 1:
+            return " ".join(map(protect, parts))
+        return _APART.sub(r" \g<0> ", _ADDRESS.sub(lambda address: keep(address[0]), chunk))
 
     tokens = NLTKWordTokenizer().tokenize(" ".join(map(protect, chunks)))
     originals = iter(kept)
@@ -158,17 +176,16 @@ def read_sentence(bank: Treebank, sentence: Any, form: str = "raw") -> Sentence:
         raise InputError(
             "a sentence is a list of words or of (word, tag) pairs, none of them empty"
         )
-    return Sentence(words, _as_known(words, _vocabulary(bank)), tags)
+    return Sentence(words, _as_known(words, vocabulary_of(bank)), tags)
 
 
 def by_whole_analogy(
     bank: Treebank, sentence: Sentence, top: int, trees: str = "both"
 ) -> list[Analysis]:
-    """The paper's analyses, with the sentence's own spelling. Its indexes are not thread-safe."""
+    """The paper's analyses, with the sentence's own spelling."""
     from lepage.syntax.paper import analyse
 
-    with _ONE_AT_A_TIME:
-        found = analyse(bank, sentence.known, top=top, trees=trees, tags=sentence.tags)
+    found = analyse(bank, sentence.known, top=top, trees=trees, tags=sentence.tags)
     for tree in (analysis.tree for analysis in found):
         if tuple(tree.leaves()) == sentence.known:
             for position, word in zip(tree.treepositions("leaves"), sentence.words, strict=True):

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -103,6 +105,9 @@ def test_pictures_hold_the_words_as_text(parse, tmp_path):
         ([""], "no words"),
         (["a", "--file", "b"], "not both"),
         (["--file", "missing.txt"], "cannot read missing.txt"),
+        (["a", "--split", "--tagged"], "takes raw text"),
+        (["a", "--vectors", "missing.vec"], "missing.vec"),
+        (["a", "--vectors", "word2vec", "--method", "paper"], "chart only"),
         (["a", "--top", 5000], "limit"),
         (["a", "--svg", "-", "--top", 2], "one picture"),
     ],
@@ -119,3 +124,58 @@ def test_a_picture_cannot_replace_the_bank(cli, tmp_path):
     result = cli("parse", "--bank", path, "--svg", path, "a cat")
     assert (result.exit_code, path.read_text()) == (2, trees)
     assert "must end in .svg" in result.stderr
+
+
+PAGE = "The lamps\n\nThe lamp turns on. The green\nsignal is off. The signal\nis on.\n"
+
+
+def leaves(output):
+    return [" ".join(read_tree(line).leaves()) if line else "" for line in output.splitlines()]
+
+
+def test_running_text_gets_a_tree_for_each_sentence_unless_lines_are_asked_for(parse):
+    result = parse(stdin=PAGE)
+    assert leaves(result.stdout) == [
+        "The lamps",
+        "The lamp turns on .",
+        "The green signal is off .",
+        "The signal is on .",
+    ]
+    assert "--lines" in result.stderr
+    described = map(json.loads, parse("--json", stdin=PAGE).stdout.splitlines())
+    assert [sentence["line"] for sentence in described] == [1, 3, 3, 4]
+    for option in ("--lines", "--tokenized"):
+        assert len(parse(option, stdin=PAGE).stdout.splitlines()) == 5
+    assert len(parse("The lamp is on. The signal is off.").stdout.splitlines()) == 2
+
+
+def test_one_doubtful_line_does_not_shift_the_others(parse):
+    text = "The lamp is on.\n\nIt is on. It is off.\nThe signal is on.\n"
+    result = parse(stdin=text)
+    assert leaves(result.stdout)[1:3] == ["", "It is on. It is off ."]
+    assert "line 3: seems to hold several sentences" in result.stderr
+    assert leaves(parse("--split", stdin=text).stdout)[1:3] == ["It is on .", "It is off ."]
+
+
+def test_a_pipe_may_bring_a_page_or_wait_for_each_answer(parse, tmp_path):
+    parse("the lamp")
+    command = [sys.executable, "-m", "lepage", "parse", "--bank", tmp_path / "bank.mrg"]
+    pasted = subprocess.run(command, input=PAGE, capture_output=True, text=True)
+    assert len(pasted.stdout.splitlines()) == 4
+    pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+    with subprocess.Popen(command, text=True, bufsize=1, **pipes) as process:
+        for line in ("It is on. It is off", "the lamp"):
+            print(line, file=process.stdin)
+            assert leaves(process.stdout.readline()) == [line]
+
+
+def test_vectors_tell_the_tag_of_an_unseen_word(cli, tmp_path):
+    nouns, verbs = ([f"{a}{b}o" for a in start for b in "lmnr"] for start in ("abcde", "fghij"))
+    trees = [f"(X (N {word}))" for word in nouns] + [f"(X (V {word}))" for word in verbs]
+    rows = [f"{w} 1 0" for w in [*nouns, "zzo"]] + [f"{w} 0 1" for w in [*verbs, "zzzo"]]
+    (tmp_path / "bank").write_text("\n".join(trees))
+    (tmp_path / "v.txt").write_text("\n".join(rows))
+    result = cli(
+        "parse", "--bank", tmp_path / "bank", "--vectors", tmp_path / "v.txt", stdin="zzo\nzzzo"
+    )
+    assert result.stdout == "(X (N zzo))\n(X (V zzzo))\n"

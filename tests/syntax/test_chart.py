@@ -202,19 +202,20 @@ def test_support_is_the_largest_shared_piece(bank, example):
 def test_cues_learn_what_only_the_neighbour_tells():
     atoms, places = words.spell([("to", "run"), ("a", "run")])
     spans = np.column_stack([places, places + 1])[1::2]
-    teacher = cues.Teacher(cues.TAG_CUES, 2, atoms, 0.2)
-    assert cues.vote(teacher.voters, atoms, spans) == pytest.approx(0.5)
+    voters = cues.new_voters(cues.TAG_CUES, 2, len(atoms))
+    assert cues.vote(voters, atoms, spans) == pytest.approx(0.5)
     for _ in range(20):
-        teacher.teach(spans, np.array([0, 1], np.int32))
-    assert cues.vote(teacher.voters, atoms, spans) == pytest.approx(np.eye(2), abs=0.05)
+        cues.teach(voters, atoms, spans, np.array([0, 1], np.int32), 0.2)
+    assert cues.vote(voters, atoms, spans) == pytest.approx(np.eye(2), abs=0.05)
 
 
-def test_classes_learn_a_dependency_that_steps_miss():
+@pytest.mark.parametrize("words_at_once", [1000, 90])
+def test_classes_learn_a_dependency_that_steps_miss(words_at_once):
     def tree(subject, verb):
         return Example((subject, verb), ("N", "V"), (("S", 0, 2),))
 
     bank = [tree("he", "runs"), tree("they", "run")] * 100
-    model = learn(bank, Recipe(cuts=1, views=1, held_out=0))
+    model = learn(bank, Recipe(cuts=1, views=1, held_out=0, words_at_once=words_at_once))
     (view,), (steps, chart) = model.cuts[0].views, cut_trees(bank[:1], model.names, True)
 
     def weight(*sentence):

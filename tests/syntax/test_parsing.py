@@ -1,6 +1,3 @@
-import logging
-import os
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -10,7 +7,7 @@ from nltk import Tree
 
 from lepage import InputError, LimitError, Treebank
 from lepage.metric.brackets import read_tree, write_tree
-from lepage.syntax.chart import cache, parser
+from lepage.syntax.chart import parser
 from lepage.syntax.chart.examples import examples_of, forest_of
 from lepage.syntax.scoring import score
 from lepage.syntax.sentences import MAX_WORDS, read_sentence
@@ -26,12 +23,6 @@ GREEN_LAMP = "(S (NP (DT the) (JJ green) (NN lamp)) (VP (VBZ turns) (RP off)))"
 @pytest.fixture(scope="module")
 def starter():
     return Treebank.load("starter")
-
-
-@pytest.fixture
-def folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("LEPAGE_CACHE", str(tmp_path))
-    return tmp_path / "models"
 
 
 def best(bank, sentence, **options):
@@ -172,6 +163,12 @@ def test_results_do_not_depend_on_threads(starter):
         ('Acme(r) said "no"', 'Acme -LRB- r -RRB- said " no "'),
         ("we cannot, l'eau", "we cannot , l'eau"),
         ("it is 3\xa01/4", "it is 3\xa01/4"),
+        ("a\xa0ﬁne\u2009ex\xadample\u200b…", "a fine example …"),
+        (
+            "(see https://a.org/b?c=1, or a.b@c.org).",
+            "-LRB- see https://a.org/b?c=1 , or a.b@c.org -RRB- .",
+        ),
+        ("it costs £5—no more", "it costs £ 5 — no more"),
         ("\ue000 cannot", "\ue000 cannot"),
     ],
 )
@@ -203,6 +200,7 @@ def test_words_and_tags_may_hold_slashes():
         ("a/A b", {"form": "tagged"}, "'b' has no tag"),
         ("a", {"top": 0}, "top"),
         ("a", {"method": "best"}, "chart, paper"),
+        ("a", {"vectors": "word2vec"}, "Vectors.load"),
         ("a", {"trees": "retrieve"}, "paper only"),
     ],
 )
@@ -214,62 +212,6 @@ def test_bad_input_is_named(sentence, options, message):
 def test_a_bad_sentence_of_many_is_numbered():
     with pytest.raises(InputError, match="sentence 2: "):
         list(Treebank(LAMPS).parse_many(["the lamp", ""]))
-
-
-def fresh_parse(**options):
-    return Treebank(LAMPS).parse("the red lamp is off", top=3, **options)
-
-
-def test_a_second_run_learns_nothing(folder, monkeypatch):
-    first = fresh_parse()
-    monkeypatch.setattr(parser, "learn", None)
-    assert fresh_parse() == first
-
-
-def test_no_cache_leaves_no_file(folder):
-    fresh_parse(cache=False)
-    assert not folder.exists()
-
-
-@pytest.mark.parametrize("damage", ["empty", "cut", "flipped", "objects", "other bank"])
-def test_a_damaged_cache_changes_no_result(folder, damage):
-    first = fresh_parse()
-    (path,) = folder.iterdir()
-    good = path.read_bytes()
-    if damage == "objects":
-        np.savez(path, **{path.stem: np.array([{}], object)})
-    elif damage == "other bank":
-        Treebank(["(X (A a) (B b))"]).parse("b a")
-        next(other for other in folder.iterdir() if other != path).replace(path)
-    else:
-        half = len(good) // 2
-        flipped = (
-            good[:half] + bytes(~b & 255 for b in good[half : half + 999]) + good[half + 999 :]
-        )
-        path.write_bytes({"empty": b"", "cut": good[:half], "flipped": flipped}[damage])
-    assert fresh_parse() == first
-    assert cache._read(path) is not None
-
-
-def test_an_unwritable_cache_changes_no_result(folder, caplog):
-    folder.write_text("a file where the folder should be")
-    with caplog.at_level(logging.WARNING):
-        assert fresh_parse() == fresh_parse(cache=False)
-    assert "LEPAGE_CACHE" in caplog.text
-
-
-def test_the_cache_drops_what_was_used_longest_ago(folder, monkeypatch):
-    fresh_parse()
-    (old,) = folder.iterdir()
-    stranger = folder / "mine.npz"
-    stranger.write_bytes(b"not a model")
-    for path in (old, stranger):
-        os.utime(path, (0, 0))
-    monkeypatch.setattr(cache, "MOST_BYTES", old.stat().st_size)
-    Treebank(LAMPS[:2]).parse("the lamp")
-    assert not old.exists()
-    assert stranger.exists()
-    assert len(list(folder.iterdir())) == 2
 
 
 def test_accuracy_and_calibration_on_held_out_trees(data):

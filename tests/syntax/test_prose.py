@@ -38,7 +38,7 @@ def test_a_sentence_a_line_is_kept_and_is_not_taken_for_running_text():
 
 def test_headings_lists_and_broken_words():
     text = """A short heading
-        It is a well-
+        It is, as all the town agrees, a well-
         known fact that no one would ever re-
         elect the man in this rather long exam-
         ple, for these two reasons:
@@ -48,8 +48,8 @@ def test_headings_lists_and_broken_words():
         2) vote once"""
     assert split(text.replace("\n        ", "\n")) == [
         "A short heading",
-        "It is a well-known fact that no one would ever re-elect the man in this rather long "
-        "example, for these two reasons:",
+        "It is, as all the town agrees, a well-known fact that no one would ever re-elect the "
+        "man in this rather long example, for these two reasons:",
         "he is old",
         "he is late",
         "Vote early.",

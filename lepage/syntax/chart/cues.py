@@ -43,6 +43,12 @@ TAG_CUES = _templates(
     all[0&usual[-1 all[0&usual[1 lower[0&usual[-1 lower[0&usual[1 all[0&lower[-1
     stem[0&end1[0 stem[0&end2[0"""
 )
+KIN_CUES = _templates(
+    """kin[0 sure[0 second[0 kin[0&shape[0 kin[0&end2[0 kin[0&usual[-1 kin[0&usual[1 kin[-1 kin[1
+    kin[0&all[0"""
+)
+"""More cues for a tag, where there are vectors."""
+
 SPAN_CUES = _templates(
     """length run kinds run&tag[-1 run&tag]1 run&tag[-1&tag]1 kinds&tag[0 kinds&tag]1
     lower[0 lower]0 lower[-1 lower]1 end2]0 end2[-1
@@ -58,20 +64,24 @@ _MOST_WEIGHTS = 6_000_000
 
 
 class Voters(NamedTuple):
-    """The weights of all cues: a cue's key picks a row, with a column for each label."""
+    """The weights of all cues: a cue's key picks a row, with a column for each label.
+
+    ``squares`` has each row's sum of squared gradients, with which teaching can go on.
+    """
 
     cues: Ints
     weights: Floats
+    squares: Floats
 
 
 @kernel
 def _vote(
     cues: Ints,
     weights: Floats,
+    squares: Floats,
     atoms: Keys,
     spans: Ints,
     truth: Ints,
-    squares: Floats,
     rate: float,
     chances: Floats,
 ) -> None:
@@ -131,23 +141,20 @@ def _vote(
                     weights[row, k] -= step * votes[k]
 
 
-class Teacher:
-    """Fits voters to spans of the bank, a pass at a time."""
+def new_voters(cues: Ints, labels: int, words: int) -> Voters:
+    """Voters that know nothing yet, with room for a bank of this many words."""
+    rows = min(8 * words + 4096, max(_MOST_WEIGHTS, 16 * words) // labels)
+    rows = 1 << (rows.bit_length() - 1)
+    return Voters(cues, np.zeros((rows, labels), np.float32), np.ones(rows, np.float32))
 
-    def __init__(self, cues: Ints, labels: int, atoms: Keys, rate: float) -> None:
-        rows = min(8 * len(atoms) + 4096, max(_MOST_WEIGHTS, 16 * len(atoms)) // labels)
-        self.voters = Voters(cues, np.zeros((1 << (rows.bit_length() - 1), labels), np.float32))
-        self._squares = np.ones(len(self.voters.weights), np.float32)
-        self._atoms, self._rate = atoms, rate
 
-    def teach(self, spans: Ints, truth: Ints) -> None:
-        """Move the weights towards the true label of each (start, end) span, in order."""
-        unused = np.empty((1, self.voters.weights.shape[1]), np.float32)
-        _vote(*self.voters, self._atoms, spans, truth, self._squares, self._rate, unused)
+def teach(voters: Voters, atoms: Keys, spans: Ints, truth: Ints, rate: float) -> None:
+    """Move the weights towards the true label of each (start, end) span, in order."""
+    _vote(*voters, atoms, spans, truth, rate, np.empty((1, voters.weights.shape[1]), np.float32))
 
 
 def vote(voters: Voters, atoms: Keys, spans: Ints) -> Floats:
     """The chance of each label for each (start, end) span of the rows of ``atoms``."""
     chances = np.empty((len(spans), voters.weights.shape[1]), np.float32)
-    _vote(*voters, atoms, spans, np.empty(0, np.int32), np.empty(0, np.float32), 0.0, chances)
+    _vote(*voters, atoms, spans, np.empty(0, np.int32), 0.0, chances)
     return chances

@@ -7,7 +7,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from lepage.metric.forests import MAX_DEPTH, Forest, intern, running_total
+from lepage.metric.arrays import intern, running_total
+from lepage.metric.forests import MAX_DEPTH, Forest
 
 Span: TypeAlias = tuple[str, int, int]
 """A label, its first word, and the word after its last."""

@@ -2,15 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import TypeAlias
+
 import numpy as np
 
 from lepage.compiled import kernel, lean
+from lepage.metric.arrays import running_total
 from lepage.syntax.chart.classes import MOST, Classes, add_scaled, dot, outer, run_view
 from lepage.syntax.chart.steps import FIRST_TAG, LEFT, PARENT, RIGHT, STEP, Chart, Grammar
 from lepage.syntax.chart.tables import Floats, Ints, Keys
 
 _DOUBT, _SPREAD, _NOISE = 5.0, 2.0, 1.0
 _NODES_A_CLASS, _GROWTH = 15, 0.55
+_STEP_SIZE, _STEPS_A_ROUND, _FEWEST_PASSES, _EXACT_ROUNDS = 0.6, 1.7, 3, 2
+_PRIOR, _LEAST_WEIGHT = 0.1, 1e-9
+
+Block: TypeAlias = tuple[slice, Chart]
+"""Some of a bank's running words, and the chart of their trees."""
 
 
 @kernel
@@ -98,9 +107,16 @@ def _count_guesses(
             add_scaled(counts, at, shares[item * MOST + a], pair, 0, lefts * rights)
 
 
-def _first_guess(chart: Chart, entries: Ints, sizes: Ints, seed: int) -> Floats:
+def _first_guess(chart: Chart, entries: Ints, sizes: Ints, noises: list[Floats]) -> Floats:
     """Random class shares that are alike for items with like parents, siblings and children."""
-    random = np.random.default_rng(seed)
+    shares = (np.arange(MOST) < sizes[:, None]).astype(np.float32)[chart.items[:, 0]]
+    for trait, noise in zip(_traits(chart, entries), noises, strict=True):
+        shares *= noise[trait]
+    shares /= shares.sum(1, keepdims=True)
+    return shares
+
+
+def _traits(chart: Chart, entries: Ints) -> Ints:
     symbols, edges = chart.items[:, 0], chart.edges
     above, beside, first, last = traits = np.zeros((4, len(symbols)), np.int32)
     for side, other, child in ((LEFT, RIGHT, first), (RIGHT, LEFT, last)):
@@ -108,49 +124,124 @@ def _first_guess(chart: Chart, entries: Ints, sizes: Ints, seed: int) -> Floats:
         beside[edges[:, side]] = 2 * symbols[edges[:, other]] + side
         child[edges[:, PARENT]] = symbols[edges[:, side]]
         child[1 : chart.leaves + 1] = entries[:, -side]
-    shares = (np.arange(MOST) < sizes[:, None]).astype(np.float32)[symbols]
-    for trait in traits:
-        shares *= np.exp(_NOISE * random.standard_normal((trait.max() + 1, MOST), np.float32))[
-            trait
+    return traits
+
+
+class Induction:
+    """A view of a bank's chart while it is induced.
+
+    The chart is read a block at a time, so memory does not grow with the bank. ``_classes`` tallies
+    the classes of each symbol in each block, and ``_own`` has those of each running word.
+    """
+
+    def __init__(self, view: Classes, steps: Ints, blocks: Sequence[Block], entries: Ints) -> None:
+        self.view, self._steps, self._blocks, self._entries = view, steps, blocks, entries
+        self._counts = np.zeros_like(view.weights)
+        self._classes = np.zeros((len(blocks), len(view.sizes), MOST), np.float32)
+        self._own = np.zeros((len(entries), MOST), np.float32)
+        self._judged = False
+
+    def _note(self, block: int, shares: Floats) -> None:
+        words, chart = self._blocks[block]
+        self._classes[block] = (np.arange(MOST) < self.view.sizes[:, None]) * (
+            np.float32(_PRIOR) / len(self._blocks)
+        )
+        _tally(np.ascontiguousarray(chart.items[:, :1]), shares, self._classes[block])
+        self._own[words] = shares[1 : chart.leaves + 1]
+
+    def _maximise(self) -> None:
+        view, priors = self.view, self._classes.sum(axis=0)
+        view.words[:] = 0
+        _tally(self._entries, self._own, view.words)
+        view.words[: len(priors)] = priors
+        priors /= priors.sum(1, keepdims=True)
+        sizes, offsets = view.sizes, view.offsets
+        _reweigh(self._steps, sizes, offsets, self._counts, priors, _DOUBT, _SPREAD, view.weights)
+
+    def _expect(self, block: int) -> Floats:
+        """The block's expected counts. A word's classes are judged from its other occurrences."""
+        (words, chart), counts = self._blocks[block], np.zeros_like(self._counts)
+        own = self._own[words if self._judged else slice(0)]
+        evidence = np.zeros(chart.leaves), np.zeros(len(chart.edges))
+        self._note(
+            block, run_view(self.view, chart, self._entries[words], *evidence, own, counts)[1]
+        )
+        counts *= self.view.weights
+        return counts
+
+    def guess(self, seed: int) -> None:
+        """Start from random classes."""
+        random, view = np.random.default_rng(seed), self.view
+        tops = [_traits(chart, self._entries[words]).max(1) for words, chart in self._blocks]
+        noises = [
+            np.exp(_NOISE * random.standard_normal((top + 1, MOST), np.float32))
+            for top in np.max(tops, axis=0)
         ]
-    shares /= shares.sum(1, keepdims=True)
-    return shares
+        for block, (words, chart) in enumerate(self._blocks):
+            shares = _first_guess(chart, self._entries[words], view.sizes, noises)
+            _count_guesses(*chart[:2], view.sizes, view.offsets, shares.ravel(), self._counts)
+            self._note(block, shares)
+        self._maximise()
+
+    def _round(self) -> None:
+        self._counts = self._expect(0)
+        for block in range(1, len(self._blocks)):
+            self._counts += self._expect(block)
+        self._maximise()
+        self._judged = True
+
+    def refine(self, rounds: int) -> None:
+        """So many rounds of expectation-maximisation, or on a large bank, their worth.
+
+        There, the view changes after every block, whose counts stand for the whole bank's and
+        replace a share of the old ones (stepwise EM). The last rounds count exactly.
+        """
+        blocks = len(self._blocks)
+        if blocks > 1 and rounds > _EXACT_ROUNDS:
+            self._judged = True
+            passes = max(round(_STEPS_A_ROUND * rounds / blocks), _FEWEST_PASSES)
+            for block in list(range(blocks)) * passes:
+                self._counts *= 1 - _STEP_SIZE
+                self._counts += _STEP_SIZE * blocks * self._expect(block)
+                self._maximise()
+            rounds = _EXACT_ROUNDS
+        for _ in range(rounds):
+            self._round()
 
 
-def _maximise(
-    view: Classes, steps: Ints, chart: Chart, entries: Ints, shares: Floats, counts: Floats
-) -> None:
-    priors = (np.arange(MOST) < view.sizes[:, None]) * np.float32(0.1)
-    _tally(np.ascontiguousarray(chart.items[:, :1]), shares, priors)
-    view.words[:] = 0
-    _tally(entries, shares[1 : chart.leaves + 1], view.words)
-    view.words[: len(priors)] = priors
-    priors /= priors.sum(1, keepdims=True)
-    _reweigh(steps, view.sizes, view.offsets, counts, priors, _DOUBT, _SPREAD, view.weights)
-
-
-def first_view(grammar: Grammar, chart: Chart, entries: Ints, lexicon: int, seed: int) -> Classes:
-    """A view to start from, over a lexicon of that size. Common symbols get more classes."""
+def empty_view(grammar: Grammar, lexicon: int) -> Classes:
+    """A view to induce, over a lexicon of that size. Common symbols get more classes."""
     powers = (_GROWTH * np.log2(grammar.symbol_counts / _NODES_A_CLASS)).round()
     sizes = (2**powers).clip(1, MOST).astype(np.int32)
     sizes[:FIRST_TAG] = 1
-    offsets = np.append(0, sizes[grammar.steps[:, :STEP]].prod(1).cumsum())
-    counts = np.zeros(offsets[-1], np.float32)
-    view = Classes(sizes, offsets, counts.copy(), np.zeros((lexicon, MOST), np.float32))
-    shares = _first_guess(chart, entries, sizes, seed)
-    _count_guesses(chart.items, chart.edges, sizes, offsets, shares.ravel(), counts)
-    _maximise(view, grammar.steps, chart, entries, shares, counts)
-    return view
+    offsets = running_total(sizes[grammar.steps[:, :STEP]].prod(1))
+    return Classes(
+        sizes, offsets, np.zeros(offsets[-1], np.float32), np.zeros((lexicon, MOST), np.float32)
+    )
 
 
-def refine(view: Classes, steps: Ints, chart: Chart, entries: Ints, rounds: int) -> None:
-    """Improve the view in place. A word's classes are judged from its other occurrences."""
-    odds, bonus = np.zeros(chart.leaves), np.zeros(len(chart.edges))
-    own = np.empty((0, MOST), np.float32)
-    for _ in range(rounds):
-        counts = np.zeros_like(view.weights)
-        _, shares = run_view(view, chart, entries, odds, bonus, own, counts)
-        counts *= view.weights
-        _maximise(view, steps, chart, entries, shares, counts)
-        own = shares[1 : chart.leaves + 1].copy()
-        del shares  # Hundreds of megabytes on a large bank.
+def grown_view(view: Classes, origins: Keys, steps: Ints, chart: Chart, entries: Ints) -> Classes:
+    """The view with a few more trees: a view of those alone, blended in by the counts of classes.
+
+    ``origins`` has each step's old place, or for a new step a number after those.
+    """
+    sizes, symbols = view.sizes, len(view.sizes)
+    lengths = sizes[steps[:, :STEP]].prod(1)
+    parts = np.split(view.weights, view.offsets[1:-1])
+    old = np.concatenate(
+        [
+            parts[origin] if origin < len(parts) else np.zeros(length, np.float32)
+            for origin, length in zip(origins.tolist(), lengths.tolist(), strict=True)
+        ]
+    )
+    words = np.pad(view.words, ((0, max(0, entries.max() + 1 - len(view.words))), (0, 0)))
+    new = Classes(sizes, running_total(lengths), old.clip(_LEAST_WEIGHT), words.copy())
+    Induction(new, steps, [(slice(chart.leaves), chart)], entries).refine(1)
+    new.words[:symbols] = (new.words[:symbols] - _PRIOR).clip(0)
+    words += new.words
+    shares = new.words[:symbols] / words[:symbols].clip(_PRIOR)
+    parents = steps[:, PARENT]
+    rows = shares[parents][np.arange(MOST) < sizes[parents, None]]
+    change = new.weights - old
+    change *= np.repeat(rows, np.repeat(lengths // sizes[parents], sizes[parents]))
+    return Classes(sizes, new.offsets, old + change, words)

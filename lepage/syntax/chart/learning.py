@@ -12,49 +12,34 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lepage.compiled import in_threads
-from lepage.metric.forests import ranges, running_total
+from lepage.parallel import in_order
 from lepage.syntax.chart.classes import Classes
 from lepage.syntax.chart.confidence import UNCALIBRATED, calibrate
-from lepage.syntax.chart.cues import SPAN_CUES, TAG_CUES, Teacher
+from lepage.syntax.chart.cues import KIN_CUES, SPAN_CUES, TAG_CUES, new_voters
 from lepage.syntax.chart.decoding import Candidate, Pool
 from lepage.syntax.chart.examples import Example
-from lepage.syntax.chart.induction import first_view, refine
+from lepage.syntax.chart.growing import grown
+from lepage.syntax.chart.induction import Block, Induction, empty_view
+from lepage.syntax.chart.kinship import NO_KINSHIP, WordVectors, add_kin, learn_kinship, terms_of
+from lepage.syntax.chart.lessons import SPAN_PASSES, TAG_PASSES, Lessons
 from lepage.syntax.chart.model import Cut, Model, weigh
 from lepage.syntax.chart.pieces import learn_pieces
-from lepage.syntax.chart.steps import (
-    FIRST_TAG,
-    Chart,
-    Grammar,
-    chains_of,
-    collect_names,
-    count_steps,
-    cut_trees,
-)
-from lepage.syntax.chart.tables import Ints, Keys, make_table
-from lepage.syntax.chart.words import (
-    COLUMNS,
-    add_habits,
-    entry_keys,
-    find_entries,
-    learn_habits,
-    spell,
-)
+from lepage.syntax.chart.steps import FIRST_TAG, Grammar, collect_names, count_steps, cut_trees
+from lepage.syntax.chart.tables import Ints, distinct, make_table
+from lepage.syntax.chart.words import add_habits, entry_keys, find_entries, learn_habits
 
-_TAG_RATE, _SPAN_RATE = 0.2, 0.07
-_EMPTY_SPANS_A_WORD = 5
-"""How many spans without a bracket a pass samples."""
-
-_WORDS_AT_ONCE = 120_000
 _VIEW_BUDGET = 200_000
 _BLOCK, _LONGEST_HELD, _SMALLEST_SPLIT = 5, 60, 100
 _SMALL_BANK_FOLDS = 5
+_FEW_HELD = 40
+"""With this many kept trees for each held-out one, those are added as `bank.add` adds them."""
 
 
 class Recipe(NamedTuple):
     """How much of each ingredient a model gets. The audit and the ablations vary it.
 
     By default a cut gets 2 views, or up to 6 if the bank is small enough to learn them as fast.
+    A bank of more than ``words_at_once`` words is learnt in blocks.
     """
 
     cuts: int = 2
@@ -62,9 +47,10 @@ class Recipe(NamedTuple):
     rounds: int = 16
     depth: int | None = 5
     tag_cues: Ints = TAG_CUES
-    tag_passes: int = 4
-    span_passes: int = 3
+    tag_passes: int = TAG_PASSES
+    span_passes: int = SPAN_PASSES
     held_out: int = 200
+    words_at_once: int = 100_000
 
 
 def _split(examples: Sequence[Example], most: int) -> tuple[list[Example], list[Example]]:
@@ -79,130 +65,106 @@ def _split(examples: Sequence[Example], most: int) -> tuple[list[Example], list[
 class _Learner:
     """Learns from the first trees of a list, and later from more of them."""
 
-    def __init__(self, examples: list[Example], first: int, recipe: Recipe) -> None:
+    def __init__(
+        self, examples: list[Example], first: int, recipe: Recipe, vectors: WordVectors | None
+    ) -> None:
         self.recipe, self.names = recipe, collect_names(examples)
-        self.bounds = running_total([len(example.words) for example in examples])
-        self.atoms, self.places = spell([example.words for example in examples])
         sides = (True, False)[: recipe.cuts]
         self.charts = [cut_trees(examples, self.names, from_left) for from_left in sides]
-        self.tags = self.charts[0][1].items[1 : self.bounds[-1] + 1, 0]
-        known = self.bounds[first]
-        self.habits = learn_habits(self.atoms[self.places[:known]], self.tags[:known])
-        add_habits(self.habits, self.atoms, self.places)
-        self.atoms[self.places, COLUMNS["tag"]] = self.tags - FIRST_TAG + 1
-        self.keys = entry_keys(self.atoms[self.places], self.tags)
-        self.distinct = np.unique(self.keys)
+        self.lessons = lessons = Lessons(examples, self.names)
+        atoms, places, known = lessons.atoms, lessons.places, lessons.bounds[first]
+        self.habits = learn_habits(atoms[places[:known]], lessons.tags[:known])
+        add_habits(self.habits, atoms, places)
+        self.kinship, tag_cues = NO_KINSHIP, recipe.tag_cues
+        if vectors is not None:
+            tags, tag_cues = lessons.tags - FIRST_TAG, np.vstack([tag_cues, KIN_CUES])
+            self.kinship = learn_kinship(vectors, lessons.words, atoms[places], tags)
+            add_kin(self.kinship, atoms, places)
+        self.keys = entry_keys(atoms[places], lessons.tags)
+        self.distinct = distinct(self.keys.ravel())
         self.lexicon = make_table(self.distinct)
-        self.tagger = Teacher(recipe.tag_cues, len(self.names.tags), self.atoms, _TAG_RATE)
-        self.spanner = Teacher(SPAN_CUES, self.names.kinds, self.atoms, _SPAN_RATE)
-        kinds = {chain: min(n, self.names.kinds - 1) for n, chain in enumerate(self.names.chains)}
-        self.brackets = np.array(
-            [
-                (offset + start, offset + end, kinds[chain])
-                for offset, example in zip(self.bounds.tolist(), examples, strict=False)
-                for (start, end), chain in chains_of(example).items()
-            ],
-            np.int64,
-        ).reshape(-1, 3)
+        self.tagger = new_voters(tag_cues, len(self.names.tags), len(atoms))
+        self.spanner = new_voters(SPAN_CUES, self.names.kinds, len(atoms))
         self.views: dict[tuple[int, int], Classes] = {}
         self.learnt = 0
 
-    def _words(self, trees: int, random: np.random.Generator) -> Keys:
-        """The words for one pass: the new ones, mixed with twice as many old ones."""
-        new, old = self.bounds[trees], self.bounds[self.learnt]
-        return np.flatnonzero(
-            (np.arange(new) >= old) | (random.random(new) * old < 2 * (new - old))
-        )
-
-    def _teach_tags(self, trees: int) -> None:
-        random = np.random.default_rng(trees)
-        for _ in range(self.recipe.tag_passes):
-            words = random.permutation(self._words(trees, random))
-            spans = np.column_stack([self.places[words], self.places[words] + 1])
-            self.tagger.teach(spans, self.tags[words] - FIRST_TAG)
-
-    def _teach_spans(self, trees: int) -> None:
-        """Teach every bracket that starts at a pass's words, and a sample of their other spans."""
-        random, size = np.random.default_rng(trees), self.bounds[-1] + 1
-        room = np.repeat(self.bounds[1:], np.diff(self.bounds)) - np.arange(size - 1)
-        share = min(1.0, _EMPTY_SPANS_A_WORD / room.mean())
-        taken = self.brackets[:, 0] * size + self.brackets[:, 1]
-        passes = (self._words(trees, random) for _ in range(self.recipe.span_passes))
-        parts = 1 + size // _WORDS_AT_ONCE
-        for words in (every[part::parts] for every in passes for part in range(parts)):
-            starts = np.repeat(words, room[words])
-            ends = ranges(words + 1, room[words])
-            chosen = np.flatnonzero(random.random(len(starts), np.float32) < share)
-            chosen = chosen[~np.isin(starts[chosen] * size + ends[chosen], taken)]
-            empty = np.column_stack([starts[chosen], ends[chosen], 0 * chosen])
-            rows = np.vstack([empty, self.brackets[np.isin(self.brackets[:, 0], words)]])
-            rows = rows[random.permutation(len(rows))]
-            spans = np.column_stack([self.places[rows[:, 0]], self.places[rows[:, 1] - 1] + 1])
-            self.spanner.teach(spans, rows[:, 2].astype(np.int32))
-
-    def _induce(self, cut: int, seed: int, grammar: Grammar, chart: Chart) -> Classes:
-        symbols, words = len(grammar.symbol_counts), slice(chart.leaves)
-        entries = find_entries(self.lexicon, self.keys[words], self.tags[words], symbols)
+    def _induce(self, cut: int, seed: int, grammar: Grammar, blocks: list[Block]) -> Classes:
+        symbols, words = len(grammar.symbol_counts), slice(blocks[-1][0].stop)
+        entries = find_entries(self.lexicon, self.keys[words], self.lessons.tags[words], symbols)
         if not self.learnt:
-            size = symbols + len(self.distinct)
-            self.views[cut, seed] = first_view(grammar, chart, entries, size, 100 * cut + seed)
-        rounds = 2 if self.learnt else self.recipe.rounds
-        refine(self.views[cut, seed], grammar.steps, chart, entries, rounds)
-        return self.views[cut, seed]
+            self.views[cut, seed] = empty_view(grammar, symbols + len(self.distinct))
+        induction = Induction(self.views[cut, seed], grammar.steps, blocks, entries)
+        if not self.learnt:
+            induction.guess(100 * cut + seed)
+        induction.refine(2 if self.learnt else self.recipe.rounds)
+        return induction.view
 
     def model(self, trees: int, workers: int | None) -> Model:
         """The model of the first trees. It shares arrays with any earlier one."""
-        words = int(self.bounds[trees])
+        recipe, lessons, new = self.recipe, self.lessons, range(self.learnt, trees)
+        words = int(lessons.bounds[trees])
         charts = [chart.between(0, words) for _, chart in self.charts]
         grammars = [
             count_steps(s, chart) for (s, _), chart in zip(self.charts, charts, strict=True)
         ]
-        jobs: dict[object, Callable[[], Any]] = {"spans": partial(self._teach_spans, trees)}
-        affordable = min(max(_VIEW_BUDGET // int(self.bounds[-1]), 2), 6)
-        seeds = range(affordable if self.recipe.views is None else self.recipe.views)
-        for cut, both in enumerate(zip(grammars, charts, strict=True)):
-            jobs |= {(cut, seed): partial(self._induce, cut, seed, *both) for seed in seeds}
-            if self.recipe.depth is not None:
+        jobs: dict[object, Callable[[], Any]] = {
+            "spans": partial(lessons.teach_spans, self.spanner, new, recipe.span_passes)
+        }
+        affordable = min(max(_VIEW_BUDGET // int(lessons.bounds[-1]), 2), 6)
+        seeds = range(affordable if recipe.views is None else recipe.views)
+        for cut, (grammar, chart) in enumerate(zip(grammars, charts, strict=True)):
+            blocks = list(chart.blocks(recipe.words_at_once))
+            jobs |= {(cut, s): partial(self._induce, cut, s, grammar, blocks) for s in seeds}
+            if recipe.depth is not None:
                 leaf_keys = self.keys[:words, -1].copy()
-                jobs[cut] = partial(learn_pieces, *both, leaf_keys, self.recipe.depth)
-        jobs["tags"] = partial(self._teach_tags, trees)
-        done = dict(zip(jobs, in_threads(call, jobs.values(), workers), strict=True))
+                jobs[cut] = partial(learn_pieces, grammar, chart, leaf_keys, recipe.depth)
+        jobs["tags"] = partial(lessons.teach_tags, self.tagger, new, recipe.tag_passes)
+        done = dict(zip(jobs, in_order(call, jobs.values(), workers=workers), strict=True))
         self.learnt = trees
         cuts = tuple(
             Cut(grammar, (done[cut],) if cut in done else (), tuple(done[cut, s] for s in seeds))
             for cut, grammar in enumerate(grammars)
         )
-        voters = self.tagger.voters, self.spanner.voters
-        return Model(self.names, self.habits, self.lexicon, *voters, cuts, UNCALIBRATED)
+        likeness, voters = (self.habits, self.kinship, self.lexicon), (self.tagger, self.spanner)
+        return Model(self.names, *likeness, *voters, cuts, UNCALIBRATED)
 
 
 def _trials(
-    model: Model, kept: Sequence[Example], held: Sequence[Example], workers: int | None
+    model: Model,
+    kept: Sequence[Example],
+    held: Sequence[Example],
+    workers: int | None,
+    vectors: WordVectors | None,
 ) -> list[tuple[Example, list[Candidate]]]:
     """The model's best guesses at the held-out sentences that it has not seen."""
 
     def trial(gold: Example) -> tuple[Example, list[Candidate]]:
-        return gold, Pool(model.names, weigh(model, gold.words)).best(gold.words, 3)
+        weighings = weigh(model, gold.words, terms=terms_of(vectors, gold.words))
+        return gold, Pool(model.names, weighings).best(gold.words, 3)
 
     seen = {example.words for example in kept}
     unseen = [e for e in held if e.words not in seen and len(e.words) <= _LONGEST_HELD]
-    return list(in_threads(trial, unseen, workers))
+    return list(in_order(trial, unseen, workers=workers))
 
 
 def learn(
-    examples: Sequence[Example], recipe: Recipe | None = None, workers: int | None = None
+    examples: Sequence[Example],
+    recipe: Recipe | None = None,
+    workers: int | None = None,
+    vectors: WordVectors | None = None,
 ) -> Model:
     """The model of some trees, which all have words. It does not depend on ``workers``."""
     recipe = recipe or Recipe()
     kept, held = _split(examples, recipe.held_out)
-    learner = _Learner(kept + held, len(kept), recipe)
+    learner = _Learner(kept + held, len(kept), recipe, vectors)
     model = learner.model(len(kept), workers)
-    trials = _trials(model, kept, held, workers)
+    trials = _trials(model, kept, held, workers, vectors)
     if held:
-        model = learner.model(len(examples), workers)
+        added = grown(model, held, vectors) if len(kept) > _FEW_HELD * len(held) else None
+        model = added or learner.model(len(examples), workers)
     elif recipe.held_out and len(examples) > 1:  # Too few to spare, but cheap to learn again.
         for fold in range(min(len(examples), _SMALL_BANK_FOLDS)):
             rest = [e for number, e in enumerate(examples) if number % _SMALL_BANK_FOLDS != fold]
-            other = learn(rest, recipe._replace(held_out=0, views=2), workers)
-            trials += _trials(other, rest, examples[fold::_SMALL_BANK_FOLDS], workers)
+            other = learn(rest, recipe._replace(held_out=0, views=2), workers, vectors)
+            trials += _trials(other, rest, examples[fold::_SMALL_BANK_FOLDS], workers, vectors)
     return model._replace(calibration=calibrate(trials))

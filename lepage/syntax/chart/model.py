@@ -9,10 +9,11 @@ import numpy as np
 
 from lepage.syntax.chart.classes import Classes, run_view
 from lepage.syntax.chart.cues import Voters, vote
+from lepage.syntax.chart.kinship import Kinship, add_kin
 from lepage.syntax.chart.pieces import Pieces, weigh_by_pieces
 from lepage.syntax.chart.search import search
 from lepage.syntax.chart.steps import BASE, FIRST_TAG, KIND, PARENT, STEP, Chart, Grammar, Names
-from lepage.syntax.chart.tables import Doubles, Ints, Keys
+from lepage.syntax.chart.tables import Doubles, Floats, Ints, Keys
 from lepage.syntax.chart.words import COLUMNS, Habits, add_habits, entry_keys, find_entries, spell
 
 _TAG_WEIGHT, _PRIOR_WEIGHT, _SPAN_WEIGHT = 1.5, 1.15, 0.2
@@ -35,6 +36,7 @@ class Model(NamedTuple):
 
     names: Names
     habits: Habits
+    kinship: Kinship
     lexicon: Keys
     tagger: Voters
     spanner: Voters
@@ -83,15 +85,20 @@ def _span_odds(model: Model, atoms: Keys, places: Ints, least: float) -> tuple[D
 
 
 def weigh(
-    model: Model, words: Sequence[str], tags: Sequence[str | None] = (), care: float = 1.0
+    model: Model,
+    words: Sequence[str],
+    tags: Sequence[str | None] = (),
+    care: float = 1.0,
+    terms: Floats | None = None,
 ) -> list[Weighing]:
     """Search for the sentence's trees under each cut, and let every voter weigh them.
 
     A tag that is None or that the bank lacks is left for the parser to choose. Every threshold
-    for pruning is divided by ``care``.
+    for pruning is divided by ``care``. ``terms`` are the words' vectors, from `terms_of`.
     """
     atoms, places = spell([words])
     add_habits(model.habits, atoms, places)
+    add_kin(model.kinship, atoms, places, terms)
     leaves, leaf_odds = _leaves(model, atoms, places, tags, _LEAST_TAG / care)
     care /= min(max((len(words) / 12) ** 2, 0.5), 4)  # Short sentences are cheap to search well.
     odds, pruned = _span_odds(model, atoms, places, _LEAST_SPAN / care)

@@ -2,32 +2,25 @@
 
 from __future__ import annotations
 
-import logging
-import threading
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from lepage.errors import InputError
 from lepage.syntax.analysis import Analysis, Bracket
-from lepage.syntax.chart.cache import cached
 from lepage.syntax.chart.confidence import confidences
 from lepage.syntax.chart.decoding import Candidate, Pool
 from lepage.syntax.chart.examples import Example, examples_of, forest_of, within_depth
-from lepage.syntax.chart.learning import learn
 from lepage.syntax.chart.model import Model, weigh
 from lepage.syntax.chart.support import Supporter
-from lepage.syntax.sentences import Sentence, by_whole_analogy, entries_with, tag_set
+from lepage.syntax.sentences import Sentence, by_whole_analogy, entries_with
 from lepage.syntax.treebank import Treebank
 
 LONGEST_ANALOGY = 15
 """Longer sentences hardly ever have a whole-sentence analogy, so none is sought."""
 
 _LONGEST_ANALOGUE = 18
-_SLOW_TO_LEARN = 20_000
 _MOST_EXAMPLES = 10
 _WIDER, _LONGEST_WIDER = 1e4, 40
 
@@ -62,36 +55,10 @@ def whole_analogies(bank: Treebank, sentence: Sentence) -> list[Vote]:
 
 
 class ChartParser:
-    """Parses with one bank as it is now. The model is derived when it is first needed."""
+    """Parses with an unchanging bank. A sentence of the bank may never call for the `model`."""
 
-    def __init__(self, bank: Treebank, cache: bool, workers: int | None) -> None:
-        self._bank, self._forest, self._digest = bank, bank.forest, bank.digest
-        self._cache, self._workers = cache, workers
-        self._lock = threading.Lock()
-        self._model: Model | None = None
-        self._strange_tags: set[str] = set()
-
-    @property
-    def model(self) -> Model:
-        """What the bank implies."""
-        with self._lock:
-            if self._model is None:
-                self._model = cached(self._digest, self._learn) if self._cache else self._learn()
-            return self._model
-
-    @cached_property
-    def _supporter(self) -> Supporter:
-        return Supporter(self._forest)
-
-    def _learn(self) -> Model:
-        examples = [example for example in examples_of(self._forest) if example.words]
-        if not examples:
-            raise InputError("no tree of the bank has words; try --method paper")
-        if self._cache and sum(len(example.words) for example in examples) > _SLOW_TO_LEARN:
-            logging.getLogger("lepage").info(
-                "learning from %s trees; later runs start at once", f"{len(examples):,}"
-            )
-        return learn(examples, workers=self._workers)
+    def __init__(self, bank: Treebank, model: Callable[[], Model]) -> None:
+        self._bank, self._forest, self._model = bank, bank.forest, model
 
     def parse(self, sentence: Sentence, top: int) -> list[Analysis]:
         """The best trees. Their confidences never rise, and sum to at most 1."""
@@ -102,12 +69,11 @@ class ChartParser:
         ]
         if len(found) == top or (found and self._bank.has_pairs):
             return found
-        self._notice_strange_tags(sentence)
         analogies = [] if found else whole_analogies(self._bank, sentence)
         votes = [(vote.example, vote.confidence) for vote in analogies]
         left, seen = float(not found), set(copies)
         for candidate in self._candidates(sentence, votes, top):
-            confidence, chances = confidences(self.model.calibration, candidate)
+            confidence, chances = confidences(self._model().calibration, candidate)
             example = candidate.example._replace(tags=sentence.tags or candidate.example.tags)
             by_span = dict(zip(example.brackets, chances.tolist(), strict=True))
             example = within_depth(example)
@@ -127,8 +93,9 @@ class ChartParser:
     ) -> Iterator[Candidate]:
         """The best trees; and then, should pruning have left too few, those of a wider search."""
         for care in (1.0, _WIDER) if len(sentence.words) <= _LONGEST_WIDER else (1.0,):
-            weighings = weigh(self.model, sentence.known, sentence.tags or (), care)
-            yield from Pool(self.model.names, weighings, votes).best(sentence.known, top)
+            model = self._model()
+            weighings = weigh(model, sentence.known, sentence.tags or (), care, sentence.terms)
+            yield from Pool(model.names, weighings, votes).best(sentence.known, top)
 
     def _copies(self, sentence: Sentence) -> dict[Example, list[int]]:
         """The bank's trees for the sentence, with the given tags if there are any."""
@@ -149,15 +116,6 @@ class ChartParser:
         shares = [sum(n for spans, n in rivals if s in spans) / total for s in example.brackets]
         return self._analysis(sentence, example, share, shares, indices)
 
-    def _notice_strange_tags(self, sentence: Sentence) -> None:
-        strange = set(sentence.tags or ()) - tag_set(self._bank) - self._strange_tags
-        if strange:
-            self._strange_tags |= strange
-            logging.getLogger("lepage").warning(
-                "the bank has no tag %s; such words are parsed as if untagged",
-                ", ".join(sorted(strange)),
-            )
-
     def _analysis(
         self,
         sentence: Sentence,
@@ -168,7 +126,8 @@ class ChartParser:
     ) -> Analysis:
         forest = forest_of(example)
         nodes = np.flatnonzero(~forest.is_tag() & ~forest.is_word).tolist()
-        supports = self._supporter.supports(forest, nodes or [0])
+        supporter = self._bank.derived("supporter", lambda: Supporter(self._forest))
+        supports = supporter.supports(forest, nodes or [0])
         strengths: Counter[int] = Counter()
         for size, support in (entry for found in supports for entry in found):
             strengths[support.index] += size

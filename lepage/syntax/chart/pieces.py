@@ -7,28 +7,44 @@ A piece is known by its key alone, so matching never walks a tree.
 
 from __future__ import annotations
 
-from itertools import pairwise
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lepage.compiled import inline, kernel, lean
 from lepage.syntax.chart.search import GLUE_CHANCE
-from lepage.syntax.chart.steps import LEFT, PARENT, RIGHT, ROOT, STEP, Chart, Grammar
-from lepage.syntax.chart.tables import Doubles, Ints, Keys, distinct, find, joined, make_table, mix
+from lepage.syntax.chart.steps import LEFT, PARENT, RIGHT, STEP, Chart, Grammar
+from lepage.syntax.chart.tables import (
+    Doubles,
+    Ints,
+    Keys,
+    distinct,
+    extended,
+    find,
+    joined,
+    make_table,
+    mix,
+)
 
 _OPEN = 0
-_TREES_AT_ONCE = 1000
+_WORDS_AT_ONCE, _NODES_AT_ONCE = 20_000, 200_000
+_UNUSED = np.log(GLUE_CHANCE)
 
 
 class Pieces(NamedTuple):
     """The shared pieces by key, and the log of each one's share of the pieces with its root.
 
     After the pieces, the table holds their halves: each step with one child, left or right.
+    ``totals`` counts the pieces of each root symbol. Keys know each step by its ``steps`` number,
+    which stays when added steps move it.
     """
 
     table: Keys
     weights: Doubles
+    totals: Doubles
+    steps: Ints
 
 
 @inline
@@ -91,13 +107,15 @@ def _match(
     return count
 
 
-def _matches(table: Keys, chart: Chart, leaf_keys: Keys) -> Ints:
+def _matches(table: Keys, steps: Ints, chart: Chart, leaf_keys: Keys) -> Ints:
+    edges = chart.edges.copy()
+    edges[:, STEP] = steps[edges[:, STEP]]
     room = 16 * len(chart.edges) + chart.leaves
     while True:
         states = len(chart.items) + room
         keys, earlier = np.full(states, _OPEN, np.int64), np.full(states, -1, np.int32)
         matches, rights = np.empty((room, 6), np.int32), np.empty(states, np.int32)
-        if (count := _match(table, chart.edges, leaf_keys, keys, earlier, matches, rights)) >= 0:
+        if (count := _match(table, edges, leaf_keys, keys, earlier, matches, rights)) >= 0:
             return matches[:count]
         room *= 3
 
@@ -127,7 +145,7 @@ def weigh_by_pieces(
     pieces: Pieces, chart: Chart, leaf_keys: Keys, odds: Doubles, bonus: Doubles
 ) -> Doubles:
     """Each edge's posterior, summed over all ways to build the sentence from shared pieces."""
-    matches = _matches(pieces.table, chart, leaf_keys)
+    matches = _matches(pieces.table, pieces.steps, chart, leaf_keys)
     state, _, _, edge, piece, item = matches.T
     is_word = edge < 0
     # Each match makes two edges: one extends a piece, and one ends it at an open site.
@@ -145,6 +163,33 @@ def weigh_by_pieces(
     return np.bincount(np.repeat(edge[~is_word], 2), shares, len(chart.edges)).astype(np.float64)
 
 
+def _count(
+    table: Keys, steps: Ints, size: int, chart: Chart, leaf_keys: Keys
+) -> tuple[Doubles, Keys]:
+    """How often each of the table's pieces occurs in a bank's chart, and its root symbol."""
+    counts, symbols = np.zeros(size), np.zeros(size, np.int64)
+    for words, part in chart.blocks(_WORDS_AT_ONCE):
+        matches = _matches(table, steps, part, leaf_keys[words])
+        counts += np.bincount(matches[:, 4], minlength=size)
+        symbols[matches[:, 4]] = part.items[matches[:, 5], 0]
+    return counts, symbols
+
+
+def _orders(label: Keys, children: Ints) -> Iterator[Keys]:
+    """The nodes by their label, and then by their shape as a whole or on one side."""
+    shapes = [label]
+    for _ in range(3):
+        shapes.append(joined(label, *shapes[-1][children]))
+    shuffled = np.random.default_rng(0).permutation(len(label))
+    left, right = children[:, shuffled]
+    for traits in (
+        [(shape, shuffled) for shape in shapes[1:]],
+        *([(shape, side) for shape in shapes] for side in (left, right)),
+        *([(label, s) for s in sides] for sides in ((left, right), (), (left,), (right,))),
+    ):
+        yield shuffled[np.lexsort([*(shape[at] for shape, at in traits[::-1]), label[shuffled]])]
+
+
 def learn_pieces(grammar: Grammar, chart: Chart, leaf_keys: Keys, depth: int = 5) -> Pieces:
     """Collect the largest piece that each node shares with its nearest neighbours, and its parts.
 
@@ -152,7 +197,7 @@ def learn_pieces(grammar: Grammar, chart: Chart, leaf_keys: Keys, depth: int = 5
     comparing all pairs of trees.
     """
     edges, size = chart.edges, len(chart.items)
-    label, children = np.zeros(size, np.int64), np.zeros((2, size), np.int64)
+    label, children = np.zeros(size, np.int64), np.zeros((2, size), np.int32)
     label[1 : chart.leaves + 1], label[edges[:, PARENT]] = leaf_keys, edges[:, STEP]
     children[:, edges[:, PARENT]] = edges[:, LEFT : RIGHT + 1].T
     found: list[Keys] = []
@@ -165,7 +210,7 @@ def learn_pieces(grammar: Grammar, chart: Chart, leaf_keys: Keys, depth: int = 5
     steps = np.arange(len(grammar.steps))
     found.append(name(steps, np.full_like(steps, _OPEN), np.full_like(steps, _OPEN)))
 
-    def shared(a: Keys, b: Keys, depth: int) -> Keys:
+    def shared(a: NDArray[Any], b: NDArray[Any], depth: int) -> Keys:
         same = (label[a] == label[b]) & (a > 0)
         keys = np.where(same & (a <= chart.leaves), label[a], _OPEN)
         same &= a > chart.leaves
@@ -176,26 +221,34 @@ def learn_pieces(grammar: Grammar, chart: Chart, leaf_keys: Keys, depth: int = 5
         found.append(distinct(keys[keys != _OPEN]))
         return keys
 
-    shapes = [label]
-    for _ in range(3):
-        shapes.append(joined(label, *shapes[-1][children]))
-    left, right = ([shape[side] for shape in shapes] for side in children)
-    shuffled = np.random.default_rng(0).permutation(size)
-    for traits in (shapes[1:], left, right, [left[0], right[0]], [], [left[0]], [right[0]]):
-        order = shuffled[np.lexsort([t[shuffled] for t in (*traits[::-1], label)])]
-        shared(order[:-1], order[1:], depth)
-    keys = distinct(np.concatenate(found))
-    table = make_table(np.concatenate([keys, distinct(np.concatenate(halves))]))
-    counts, symbols = np.zeros(len(keys)), np.zeros(len(keys), np.int64)
-    firsts = chart.items[chart.items[:, 0] == ROOT, 1][::_TREES_AT_ONCE].tolist()
-    for start, end in pairwise([*firsts, chart.leaves]):
-        part = chart.between(start, end)
-        matches = _matches(table, part, leaf_keys[start:end])
-        counts += np.bincount(matches[:, 4], minlength=len(keys))
-        symbols[matches[:, 4]] = part.items[matches[:, 5], 0]
-    totals = np.bincount(symbols, counts, len(grammar.symbol_counts))
+    for order in _orders(label, children):
+        for start in range(0, size, _NODES_AT_ONCE):
+            nodes = order[start : start + _NODES_AT_ONCE + 1]
+            shared(nodes[:-1], nodes[1:], depth)
+        found[:], halves[:] = [distinct(np.concatenate(found))], [distinct(np.concatenate(halves))]
+    table, numbers = make_table(np.concatenate(found + halves)), steps.astype(np.int32)
+    counts, symbols = _count(table, numbers, len(found[0]), chart, leaf_keys)
+    totals = np.bincount(symbols, counts, len(grammar.symbol_counts)).astype(np.float64)
     tags = np.unique(chart.items[1 : chart.leaves + 1, 0])
     totals[tags] = grammar.symbol_counts[tags]
-    return Pieces(
-        table, np.log(np.where(counts > 0, counts / totals[symbols].clip(1), GLUE_CHANCE))
-    )
+    shares = np.where(counts > 0, counts / totals[symbols].clip(1), GLUE_CHANCE)
+    return Pieces(table, np.log(shares), totals, numbers)
+
+
+def grown_pieces(pieces: Pieces, origins: Keys, chart: Chart, leaf_keys: Keys) -> Pieces:
+    """The pieces with the new steps, and with their counts in a few more trees.
+
+    ``origins`` has each step's old place, or for a new step a number after those. The totals stay
+    as they were, since the trees are few.
+    """
+    new = np.arange(len(pieces.steps), len(origins))
+    steps = np.concatenate([pieces.steps, new]).astype(np.int32)[origins]
+    table, size, site = pieces.table, len(pieces.weights), np.full_like(new, _OPEN)
+    if len(new):  # Nothing reads the number of a half, so it may be that of a piece too.
+        keys = [joined(new, site, site), joined(new, site), joined(~new, site)]
+        table = extended(table, np.concatenate(keys), size)
+    counts, symbols = _count(table, steps, size + len(new), chart, leaf_keys)
+    weights, used = np.append(pieces.weights, np.full(len(new), _UNUSED)), np.flatnonzero(counts)
+    before = np.where(weights[used] == _UNUSED, 0, np.exp(weights[used]))
+    weights[used] = np.log(before + counts[used] / pieces.totals[symbols[used]].clip(1)).clip(max=0)
+    return Pieces(table, weights, pieces.totals, steps)

@@ -6,8 +6,10 @@ the same words is one step. Children are taken from the left or from the right: 
 
 from __future__ import annotations
 
+from array import array
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -25,16 +27,20 @@ CHAIN, KIND, BASE = 3, 4, 5
 """The other columns of steps: the labels that a step adds, and the span's kind after and before."""
 
 Chain: TypeAlias = tuple[str, ...]
-AGAIN = "\1"
+AGAIN, _PARTIAL = "\1", "\2"
 _KINDS = 32
 
 
 class Names(NamedTuple):
-    """The bank's tags, and its chains of labels, commonest first after the empty one."""
+    """The bank's tags, and its chains of labels, commonest first after the empty one.
+
+    ``symbols`` numbers the labels of nodes and of partial nodes, as `cut_trees` meets them.
+    """
 
     tags: list[str]
     chains: list[Chain]
     top: str
+    symbols: dict[str, int]
 
     @property
     def kinds(self) -> int:
@@ -65,6 +71,14 @@ class Chart(NamedTuple):
         edges = self.edges[kept[self.edges[:, PARENT]]]
         edges[:, :STEP] = (np.cumsum(kept) - 1)[edges[:, :STEP]]
         return Chart(self.items[kept], edges, end - start)
+
+    def blocks(self, words: int) -> Iterator[tuple[slice, Chart]]:
+        """A bank's chart in equal parts of at most about this many words, each with its words."""
+        firsts = self.items[self.items[:, 0] == ROOT, 1]
+        wanted = np.linspace(0, self.leaves, -(-self.leaves // words), endpoint=False)
+        starts = np.unique(firsts[firsts.searchsorted(wanted, "right") - 1]).tolist()
+        for start, end in pairwise([*starts, self.leaves]):
+            yield slice(start, end), self.between(start, end) if starts[1:] else self
 
 
 class Grammar(NamedTuple):
@@ -99,7 +113,7 @@ def collect_names(examples: Sequence[Example]) -> Names:
     ranked = [chain for chain, _ in chains.most_common()]
     parts = [part for chain in ranked for part in (chain[:-1], chain[-1:])]
     every = dict.fromkeys([(), *ranked, *parts, (top,)])
-    return Names([tag for tag, _ in tags.most_common()], list(every), top)
+    return Names([tag for tag, _ in tags.most_common()], list(every), top, {})
 
 
 class _Cutter:
@@ -110,24 +124,24 @@ class _Cutter:
         self.last_kind = names.kinds - 1
         self.chains = {chain: number for number, chain in enumerate(names.chains)}
         self.tags = {tag: number for number, tag in enumerate(names.tags, FIRST_TAG)}
-        self.symbols: dict[tuple[bool, str], int] = {}
+        self.symbols = names.symbols
         self.steps: dict[tuple[int, int, int, Chain, Chain], int] = {}
-        self.items = [(NOTHING, 0, 0)]
-        self.edges: list[tuple[int, int, int, int]] = []
+        # Flat arrays, because tuples take ten times the memory.
+        self.items, self.edges = array("i", (NOTHING, 0, 0)), array("i")
 
     def symbol(self, label: str, partial: bool = False) -> int:
         number = FIRST_TAG + len(self.tags) + len(self.symbols)
-        return self.symbols.setdefault((partial, label), number)
+        return self.symbols.setdefault(_PARTIAL * partial + label, number)
 
     def step(self, parent: int, left: int, right: int, chain: Chain, base: Chain = ()) -> int:
         return self.steps.setdefault((parent, left, right, chain, base), len(self.steps))
 
     def join(self, symbol: int, left: int, right: int, chain: Chain, base: Chain = ()) -> int:
-        first, second = self.items[left], self.items[right]
-        step = self.step(symbol, first[0], second[0], chain, base)
-        self.edges.append((len(self.items), left, right, step))
-        self.items.append((symbol, first[1], max(first[2], second[2])))
-        return len(self.items) - 1
+        items, item = self.items, len(self.items) // 3
+        step = self.step(symbol, items[3 * left], items[3 * right], chain, base)
+        self.edges.extend((item, left, right, step))
+        items.extend((symbol, items[3 * left + 1], items[3 * (right or left) + 2]))
+        return item
 
     def add(self, example: Example, offset: int) -> None:
         chains = chains_of(example)
@@ -163,7 +177,7 @@ class _Cutter:
         return item
 
     def add_glue(self, top: str) -> None:
-        phrases = [symbol for key, symbol in self.symbols.items() if not key[0]]
+        phrases = [symbol for key, symbol in self.symbols.items() if not key.startswith(_PARTIAL)]
         for symbol in [*self.tags.values(), *phrases]:
             self.step(GLUE, symbol, NOTHING, ())
             self.step(GLUE, GLUE, symbol, ())
@@ -178,7 +192,8 @@ def cut_trees(examples: Sequence[Example], names: Names, from_left: bool) -> tup
     """The steps that the trees use, and the trees as one chart over the bank's running words."""
     cutter = _Cutter(names, from_left)
     tags = (cutter.tags[tag] for example in examples for tag in example.tags)
-    cutter.items += [(tag, place, place + 1) for place, tag in enumerate(tags)]
+    for place, tag in enumerate(tags):
+        cutter.items.extend((tag, place, place + 1))
     leaves = 0
     for example in examples:
         cutter.add(example, leaves)
@@ -200,7 +215,8 @@ def cut_trees(examples: Sequence[Example], names: Names, from_left: bool) -> tup
     )
     order = np.lexsort((steps[:, RIGHT], steps[:, LEFT]))
     steps = steps[order]
-    items, edges = np.array(cutter.items, np.int32), np.array(cutter.edges, np.int32)
+    items = np.array(cutter.items, np.int32).reshape(-1, 3)
+    edges = np.array(cutter.edges, np.int32).reshape(-1, 4)
     edges[:, STEP] = np.argsort(order)[edges[:, STEP]]
     return steps, Chart(items, edges, leaves)
 

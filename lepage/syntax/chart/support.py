@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lepage.compiled import lean
+from lepage.metric.arrays import running_total
 from lepage.metric.brackets import write_nodes
-from lepage.metric.forests import Forest, running_total
+from lepage.metric.forests import Forest
 from lepage.syntax.analysis import Support
 from lepage.syntax.chart.tables import Ints, Keys, joined, text_keys
 

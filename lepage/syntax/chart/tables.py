@@ -92,3 +92,11 @@ def make_table(keys: Keys) -> Keys:
 def find_all(table: Keys, keys: Keys) -> Ints:
     """``find`` for each key."""
     return _visit(table, keys, False)
+
+
+def extended(table: Keys, keys: Keys, first: int) -> Keys:
+    """A new table that has these distinct keys too, those that are new numbered from ``first``."""
+    old, new = table[table[:, 1] >= 0], keys[find_all(table, keys) < 0]
+    wider = make_table(np.concatenate([old[:, 0], new]))
+    wider[:, 1] = np.concatenate([old[:, 1], first + np.arange(len(new)), [-1]])[wider[:, 1]]
+    return wider

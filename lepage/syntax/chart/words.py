@@ -10,11 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lepage.metric.arrays import intern
 from lepage.syntax.chart.tables import Ints, Keys, find_all, joined, make_table, text_keys
 
 _SPELLING = ("word", "lower", "shape", "end1", "end2", "end3", "end4", "start1", "start3", "stem")
-COLUMNS = {name: place for place, name in enumerate((*_SPELLING, "usual", "all", "tag"))}
-"""The atoms of a word. ``usual`` and ``all`` are its commonest tag and its set of tags."""
+_LEARNT = ("usual", "all", "tag", "kin", "sure", "second")
+COLUMNS = {name: place for place, name in enumerate(_SPELLING + _LEARNT)}
+"""The atoms of a word. ``usual`` and ``all`` are its commonest tag and its set of tags, and the
+last three come from vectors."""
 
 MARGIN = 2
 """Empty rows around a sentence, so that cues can look past its ends."""
@@ -45,7 +48,8 @@ def spell(sentences: Sequence[Sequence[str]]) -> tuple[Keys, Ints]:
     margins = MARGIN * np.repeat(np.arange(1, len(sizes) + 1), sizes)
     places = (np.arange(sizes.sum()) + margins).astype(np.int32)
     atoms = np.zeros((places[-1] + 1 + MARGIN, len(COLUMNS)), np.int64)
-    atoms[places, : len(_SPELLING)] = [_spelling(word) for words in sentences for word in words]
+    distinct, numbers = intern([word for words in sentences for word in words])
+    atoms[places, : len(_SPELLING)] = np.array(list(map(_spelling, distinct)))[numbers]
     return atoms, places
 
 
@@ -56,13 +60,13 @@ class Habits(NamedTuple):
     atoms: Keys
 
 
-def _word_keys(atoms: Keys) -> Keys:
+def word_keys(atoms: Keys) -> Keys:
     return joined(atoms[:, COLUMNS["word"]], atoms[:, COLUMNS["lower"]])
 
 
 def learn_habits(atoms: Keys, tags: Ints) -> Habits:
     """Collect the tags of each word. Rare words get none, so that they stand for unseen ones."""
-    keys, word, counts = np.unique(_word_keys(atoms), return_inverse=True, return_counts=True)
+    keys, word, counts = np.unique(word_keys(atoms), return_inverse=True, return_counts=True)
     size = int(tags.max()) + 1
     pairs, together = np.unique(word * size + tags, return_counts=True)
     order = np.argsort(together, kind="stable")
@@ -79,7 +83,7 @@ def learn_habits(atoms: Keys, tags: Ints) -> Habits:
 def add_habits(habits: Habits, atoms: Keys, places: Ints) -> None:
     """Fill in the ``usual`` and ``all`` atoms; a rare word's shape and ending stand in for them."""
     words = atoms[places]
-    found = habits.atoms[find_all(habits.table, _word_keys(words))]
+    found = habits.atoms[find_all(habits.table, word_keys(words))]
     shapes, endings = words[:, COLUMNS["shape"]], words[:, COLUMNS["end1"]]
     atoms[places, COLUMNS["usual"]] = np.where(found[:, 0], found[:, 0], shapes)
     atoms[places, COLUMNS["all"]] = np.where(found[:, 0], found[:, 1], joined(shapes, endings))
