@@ -1,19 +1,15 @@
-"""How kernels are compiled, cached and spread over threads."""
+"""How kernels are compiled, cached and called."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
 
 from lepage.kernel_cache import KernelCache
-from lepage.parallel import in_order
-from lepage.parallel import thread_count as thread_count
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 
 def _compile(function: Function, *, cache: bool, **options: object) -> Function:
@@ -62,13 +58,6 @@ class Direct:
     def _first(self, *arguments: Any) -> Any:
         self.call = self._compiled.compile(tuple(map(numba.typeof, arguments)))
         return self.call(*arguments)
-
-
-def in_threads(
-    work: Callable[[Job], Result], jobs: Iterable[Job], workers: int | None = None
-) -> Iterator[Result]:
-    """Use `lepage.parallel.in_order`."""
-    return in_order(work, jobs, workers=workers)
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

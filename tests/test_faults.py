@@ -72,10 +72,13 @@ def test_runs_share_kernels_and_compile_damaged_ones_again(install):
     assert install.run() == ("3", False)
 
 
-def test_an_upgrade_on_a_full_disk_never_runs_the_old_code(install):
+@pytest.mark.parametrize("also", ["", "# The kernel's own file changes too."])
+def test_an_upgrade_on_a_full_disk_never_runs_the_old_code(install, also):
     assert install.run() == ("3", True)
     callee = install.package / "metric" / "weights.py"
     callee.write_text(callee.read_text("utf-8").replace("else cost", "else 0"), "utf-8")
+    with (install.package / "metric" / "strings.py").open("a") as caller:
+        caller.write(also)
     # There is room for an index, though not for code.
     assert install.run(full_disk(WEIGHTED, room=4000)) == ("0", True)
     assert "NUMBA_CACHE_DIR" in install.notices

@@ -12,6 +12,7 @@ from click.core import ParameterSource
 from lepage.cli.banks import bank_option, load_bank
 from lepage.cli.options import encoding_option, json_option, workers_option
 from lepage.cli.output import on_terminal, print_json, print_rows, progress
+from lepage.cli.spaces import load_vectors
 from lepage.errors import InputError
 from lepage.files import write_whole
 
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 _ALL_TOO_LONG = "every sentence is longer than --max-length"
 _FOR_ALL = {"encoding", "as_json"}
 _FOR_SCORES = {"punctuation", "metric", "max_length", "resamples", "seed", "sentences", "gold"}
-_FOR_PARSING = {"banks", "method", "tagged", "output", "workers"}
+_FOR_PARSING = {"banks", "method", "tagged", "vectors", "output", "workers"}
 
 
 @click.command("evaluate")
@@ -45,6 +46,7 @@ _FOR_PARSING = {"banks", "method", "tagged", "output", "workers"}
     help="How to parse. With nothing to test on, paper runs the paper's experiment on the bank.",
 )
 @click.option("--tagged", is_flag=True, help="Give the parser the gold tags.")
+@click.option("--vectors", metavar="FILE", help="Give the parser word vectors, or word2vec.")
 @click.option("--output", metavar="FILE", help="Also write the parses, one a line.")
 @click.option("--sentences", is_flag=True, help="Report every sentence, in evalb's layout.")
 @click.option("--max-length", type=click.IntRange(min=1), help="Score no longer sentence.")
@@ -123,7 +125,7 @@ def _parse_held_out(given: dict[str, Any]) -> tuple[Entries, list[Any]]:
 
     output = given["output"]
     if output is not None:
-        _check_output(Path(output), [*given["banks"], given["gold"]])
+        _check_output(Path(output), [*given["banks"], given["gold"], given["vectors"]])
     bank = load_bank(given["banks"], given["encoding"], file=given["gold"])
     seed = given["seed"] if given["shuffle"] else None
     if given["gold"] is not None:
@@ -134,6 +136,8 @@ def _parse_held_out(given: dict[str, Any]) -> tuple[Entries, list[Any]]:
         divisions = iter([evaluation.split(bank, given["split"], seed=seed)])
 
     options = {name: given[name] for name in ("method", "tagged", "workers")}
+    if given["vectors"] is not None:
+        options["vectors"] = load_vectors(given["vectors"], given["encoding"])
     tests, trees = [], []
     for train, test in divisions:
         if most := given["max_length"]:

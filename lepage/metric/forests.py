@@ -12,9 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lepage.errors import InputError, LimitError
-from lepage.metric.arrays import intern as intern
-from lepage.metric.arrays import ranges as ranges
-from lepage.metric.arrays import running_total as running_total
+from lepage.metric.arrays import intern, ranges, running_total
 from lepage.metric.symbols import nfc
 
 if TYPE_CHECKING:

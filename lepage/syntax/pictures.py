@@ -17,16 +17,19 @@ def visible(name: str) -> str:
     return printable(name) or "()"
 
 
-def with_stand_ins(forest: Forest) -> tuple[Forest, Callable[[str, Callable[[str], str]], str]]:
+def with_stand_ins(
+    forest: Forest, wide: str = ""
+) -> tuple[Forest, Callable[[str, Callable[[str], str]], str]]:
     """NLTK and svgling measure text by `len`, which is wrong for Chinese or Hindi.
 
     So they lay out stand-ins as long as the names are wide, which the function then replaces.
+    The `wide` letters count one and a half.
     """
     from rich.cells import cell_len
 
     forest = forest.compacted().renamed(visible)
     stand_ins = [
-        chr(_FIRST_STAND_IN + code) * max(cell_len(name), 1)
+        chr(_FIRST_STAND_IN + code) * max(cell_len(name) + sum(map(name.count, wide)) // 2, 1)
         for code, name in enumerate(forest.symbols)
     ]
 
@@ -40,7 +43,7 @@ def svg_of(forest: Forest) -> str:
     """The forest's one tree as a picture, black on white."""
     import svgling
 
-    forest, restore = with_stand_ins(forest)
+    forest, restore = with_stand_ins(forest, wide="MWmw")
     # svgling clips a label at its estimated width, so the estimate allows for capitals.
     layout = svgling.draw_tree(forest.trees()[0], average_glyph_width=1.6, leaf_padding=1.5)
     picture = layout.get_svg()

@@ -86,6 +86,17 @@ def test_evaluate_divides_a_bank(cli, options, count):
     assert (report["sentences"], report["coverage"]) == (count, 100)
 
 
+def test_evaluate_hands_vectors_to_the_parser(cli, folder, monkeypatch):
+    (folder / "tiny.vec").write_text("lamp 1 0\nbell 0 1\n")
+    given = []
+    monkeypatch.setattr(
+        "lepage.Treebank.parse_many",
+        lambda _, sentences, **options: given.append(options) or [[] for _ in sentences],
+    )
+    assert cli("evaluate", "--bank", "starter", "--split", 0.1, "--vectors", "tiny.vec").stdout
+    assert given[0]["vectors"].words == ("lamp", "bell")
+
+
 def test_evaluate_runs_the_experiment_of_the_paper(cli):
     arguments = ["evaluate", "--bank", "bank.mrg", "--method", "paper"]
     assert list(json.loads(cli(*arguments, "--json").stdout)) == ["paper", "ours"]
