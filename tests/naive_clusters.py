@@ -59,7 +59,7 @@ def cover(links):
         left = [ratio for ratio in left if ratio not in chosen and ratio[::-1] not in chosen]
 
 
-def clusters(words, exact=False, counts=True, small_family=32):
+def clusters(words, exact=False, counts=True, small_family=16):
     families = defaultdict(list)
     for a, b in permutations(set(words), 2):
         far = levenshtein if exact else indel

@@ -1,4 +1,6 @@
+import pickle
 import random
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations, permutations, product
 
@@ -7,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lepage import InputError, LimitError, is_analogy
+from lepage import InputError, LepageError, LimitError, is_analogy
 from lepage.morphology.clustering import clusters as module
 from lepage.morphology.clustering import families, search, shelves
 from lepage.morphology.clustering.clusters import Clusters, clusters
@@ -98,13 +100,42 @@ def test_many_strides_jobs_and_bands_with_large_families(monkeypatch, exact):
     assert clusters(words, exact=exact, counts=True, focus=stems[3]) == focused
 
 
+def test_large_families_of_prefixes_and_of_long_and_short_terms():
+    stems = sorted(set(invented(60)))[:36]
+    stems += [stem * 8 for stem in stems[:6]]
+    words = stems + ["zu" + stem for stem in stems] + [stem + "q" for stem in stems]
+    assert clusters(words) == naive.clusters(words)
+    words += [stem[:3] + "zu" + stem[3:] for stem in stems[::5]]
+    assert clusters(words) == naive.clusters(words)
+
+
+def test_every_cluster_of_a_family_wider_than_a_machine_word():
+    stems = sorted(set(invented(90)))[:66]
+    words = stems + [s + "a" for s in stems] + [s[0] + "a" + s[1:] for s in stems[:4]]
+    assert clusters(words, every=True) == naive.clusters(words, small_family=10**6)
+
+
+def test_clusters_that_go_to_disk(monkeypatch, tmp_path):
+    monkeypatch.setattr(search, "_RATIOS_IN_JOB", 5000)
+    words = invented(900)
+    expected = list(clusters(words))
+    monkeypatch.setattr(shelves, "IN_MEMORY", 2000)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    found = clusters(words)
+    assert found == expected == pickle.loads(pickle.dumps(found))
+    assert (found[::-97], list(tmp_path.iterdir())) == (expected[::-97], [])
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
+    with pytest.raises(LepageError, match="set TMPDIR"):
+        clusters(words)
+
+
 def test_more_symbols_than_a_byte_can_number():
     words = [chr(0x4E00 + n) + end for n in range(300) for end in ("", "们")[: 1 + (n % 10 == 0)]]
     assert clusters(words) == naive.clusters(words)
 
 
 def test_more_terms_than_sixteen_bits_can_number():
-    words = [(f"word {n}",) for n in range(70_000)] + [("zy",), ("zy", "s"), ("zz",), ("zz", "s")]
+    words = [(f"word {n}",) for n in range(40_000)] + [("zz", "s")]
     assert Clusters.of([[(w, w + w) for w in words]])[0][-1] == (("zz", "s"), ("zz", "s") * 2)
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import operator
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from itertools import chain, islice
@@ -18,7 +17,7 @@ from lepage.morphology.clustering import notation
 from lepage.morphology.clustering.cliques import Wanted
 from lepage.morphology.clustering.criterion import Criterion
 from lepage.morphology.clustering.families import Ring
-from lepage.morphology.clustering.search import Search, jobs_of, loads_of
+from lepage.morphology.clustering.search import MAX_FAMILY, Search, jobs_of, loads_of
 from lepage.morphology.clustering.shelves import Shelf, Shelves, load_of
 from lepage.morphology.clustering.spelling import Signs, Spelling
 from lepage.morphology.clustering.vocabulary import Words, distinct_terms, key_of, number_of, packed
@@ -27,7 +26,7 @@ from lepage.rows import content_lines
 
 Item = TypeVar("Item")
 
-SMALL_FAMILY = 32
+SMALL_FAMILY = 16
 MAX_TERMS_WITHOUT_COUNTS = 300
 
 NLG = Signs("", notation.WITHIN, notation.BETWEEN, "\n")
@@ -84,15 +83,15 @@ class Clusters(Sequence[Cluster]):
     ) -> Iterator[memoryview]:
         """The first `top` clusters as blocks of UTF-8 lines, with a text for each term."""
         spelling = Spelling.of(texts, signs)
-        return in_order(spelling.lines, self._blocks(top), workers=workers)
+        return in_order(spelling.lines, self._blocks(top, workers), workers=workers)
 
-    def _blocks(self, top: int | None = None) -> Iterator[Shelf]:
-        left = len(self) if top is None else top
-        for number in range(len(self.shelves)):
-            for block in self.shelves.blocks(number):
+    def _blocks(self, top: int | None = None, workers: int | None = 1) -> Iterator[Shelf]:
+        left = len(self) if top is None else min(top, len(self))
+        count = int(np.searchsorted(self.shelves.firsts, left))
+        for block in chain.from_iterable(self.shelves.blocks(count, workers)):
+            if left > 0:
                 yield block[:left]
-                if (left := left - len(block)) <= 0:
-                    return
+            left -= len(block)
 
     def _cluster(self, pairs: list[list[int]]) -> Cluster:
         terms = self.terms
@@ -161,7 +160,7 @@ def clusters(
     `counts` then for the equal differences as well.
 
     A cluster is a set of ratios, any two of them analogous, to which no ratio can be added. Where
-    more than 32 ratios have one difference and distance, their clusters are thinned to a few that
+    more than 16 ratios have one difference and distance, their clusters are thinned to a few that
     hold them all, unless `every` is set. The sizes and the `focus` term only choose among these.
 
     >>> for cluster in clusters(["walk", "walked", "jump", "jumped", "play", "played"], min_size=3):
@@ -178,8 +177,8 @@ def clusters(
             f"{MAX_TERMS_WITHOUT_COUNTS} terms at most, not {len(terms):,}; add --counts "
             "(counts=True) to ask for equal differences of symbol counts too"
         )
-    least, most = (int(min(size or sys.maxsize, sys.maxsize)) for size in (min_size, max_size))
-    wanted = Wanted(least, most, number_of(focus, terms), sys.maxsize if every else SMALL_FAMILY)
+    least, most = (int(min(size or MAX_FAMILY, MAX_FAMILY + 1)) for size in (min_size, max_size))
+    wanted = Wanted(least, most, number_of(focus, terms), MAX_FAMILY if every else SMALL_FAMILY)
     criterion = Criterion.of(packed(terms), exact)
     search = Search(criterion, Ring.of(criterion, counts), wanted)
     jobs = jobs_of(search, executor)

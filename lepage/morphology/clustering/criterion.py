@@ -4,14 +4,12 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import config, types
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from lepage.compiled import inline, inner, lean
 from lepage.metric.strings import Masks, Row, count_bits, myers_step, unit_distance
 from lepage.metric.symbols import Offsets, Packed, Symbols
+from lepage.morphology.clustering.instructions import ROW, places
 
 Hashes = NDArray[np.uint64]
 Numbers = NDArray[np.int32]
@@ -20,8 +18,7 @@ Numbers = NDArray[np.int32]
 signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 
-_SHORT = 32
-_COMMON_SYMBOLS = 255
+CODES = 256
 _UNROLLED = 16
 
 
@@ -29,7 +26,7 @@ class Criterion(NamedTuple):
     """Terms end to end, and whether Definition 1 or the insert-delete equalities judge them.
 
     A short term of common symbols is also spelled in one row of bytes, `codes[term]`, so that its
-    distances touch little memory. `lengths` has its length, and more than `_SHORT` for the others.
+    distances touch little memory. `lengths` has its length, and more than `ROW` for the others.
     """
 
     symbols: Symbols
@@ -44,15 +41,15 @@ class Criterion(NamedTuple):
         symbols, starts = terms
         frequencies, count = np.bincount(symbols), len(starts) - 1
         code_of = np.zeros(len(frequencies), np.uint8)
-        common = np.argsort(-frequencies)[:_COMMON_SYMBOLS]
+        common = np.argsort(-frequencies)[: CODES - 1]
         code_of[common] = np.arange(1, len(common) + 1)
         criterion = cls(
             symbols,
             starts,
             len(frequencies),
             bool(exact),
-            np.full(count, _SHORT + 1, np.uint8),
-            np.zeros((count, _SHORT), np.uint8),
+            np.full(count, ROW + 1, np.uint8),
+            np.zeros((count, ROW), np.uint8),
         )
         _tabulate(criterion, code_of)
         return criterion
@@ -86,11 +83,11 @@ def _tabulate(criterion: Criterion, code_of: NDArray[np.uint8]) -> None:
     for term in range(len(criterion.lengths)):
         start = criterion.starts[term]
         length = criterion.starts[term + 1] - start
-        for place in range(min(length, _SHORT)):
+        for place in range(min(length, ROW)):
             code = criterion.codes[term, place] = code_of[criterion.symbols[start + place]]
             if not code:
-                length = _SHORT + 1
-        criterion.lengths[term] = min(length, _SHORT + 1)
+                length = ROW + 1
+        criterion.lengths[term] = min(length, ROW + 1)
 
 
 @inline
@@ -130,27 +127,6 @@ def _any_distance(criterion: Criterion, first: int, second: int, scratch: Scratc
     return _indel_distance(a, b, scratch.masks, scratch.row)
 
 
-def _compare_row(_: Any, row: Any, code: Any) -> Any:
-    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        vector = ir.VectorType(ir.IntType(8), _SHORT)
-        data = context.make_array(row)(context, builder, values[0]).data
-        codes = builder.load(builder.bitcast(data, vector.as_pointer()), align=1)
-        one = builder.insert_element(vector(None), values[1], ir.IntType(32)(0))
-        copies = builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), _SHORT)(None))
-        equal = builder.bitcast(builder.icmp_unsigned("==", codes, copies), ir.IntType(_SHORT))
-        return builder.zext(equal, ir.IntType(64))
-
-    return types.uint64(row, code), emit
-
-
-# A bit for each place of a row that holds the code. Numba would not make one instruction of a loop.
-_places: Any = (
-    (lambda row, code: sum(np.uint64(1 << int(place)) for place in np.flatnonzero(row == code)))
-    if config.DISABLE_JIT
-    else intrinsic(_compare_row)
-)
-
-
 @inline
 def distance(criterion: Criterion, first: int, second: int, scratch: Scratch) -> int:
     """For tabulated terms, the recurrence of `_indel_distance` in a fixed number of steps.
@@ -159,7 +135,7 @@ def distance(criterion: Criterion, first: int, second: int, scratch: Scratch) ->
     """
     a, b = np.uint32(first), np.uint32(second)
     longer, shorter = criterion.lengths[a], criterion.lengths[b]
-    if max(longer, shorter) > _SHORT:
+    if max(longer, shorter) > ROW:
         return _any_distance(criterion, signed(first), signed(second), scratch)
     swap = np.uint32((a ^ b) * (longer < shorter))
     a, b = np.uint32(a ^ swap), np.uint32(b ^ swap)
@@ -168,15 +144,15 @@ def distance(criterion: Criterion, first: int, second: int, scratch: Scratch) ->
     if criterion.exact:
         down = np.uint64(0)
         for j in range(min(longer, shorter)):
-            equal = _places(criterion.codes[a], criterion.codes[b, j])
+            equal = places(criterion.codes[a], criterion.codes[b, j])
             free, down, _, _ = myers_step(equal, free, down, np.uint64(1), np.uint64(0))
         rises, falls = signed(count_bits(free & used)), signed(count_bits(down & used))
         return signed(min(longer, shorter)) + rises - falls
     for j in range(_UNROLLED):
-        matched = free & _places(criterion.codes[a], criterion.codes[b, j])
+        matched = free & places(criterion.codes[a], criterion.codes[b, j])
         free = (free + matched) | (free - matched)
     for j in range(_UNROLLED, min(longer, shorter)):
-        matched = free & _places(criterion.codes[a], criterion.codes[b, j])
+        matched = free & places(criterion.codes[a], criterion.codes[b, j])
         free = (free + matched) | (free - matched)
     return signed(longer) + signed(shorter) - 2 * signed(count_bits(~free & used))
 
@@ -185,35 +161,3 @@ def distance(criterion: Criterion, first: int, second: int, scratch: Scratch) ->
 def equally_far(criterion: Criterion, a: int, b: int, c: int, d: int, scratch: Scratch) -> bool:
     """Whether d(a, b) = d(c, d)."""
     return distance(criterion, a, b, scratch) == distance(criterion, c, d, scratch)
-
-
-@inner
-def change(criterion: Criterion, first: int, second: int, at_end: bool) -> np.uint64:
-    """A hash of what is left of two terms without their common start, or else their common end.
-
-    If A : B and C : D have the same change, they are u.t : u.v and w.t : w.v, or the mirror image.
-    Then d(A,C) = d(u,w) = d(B,D), and neither distance need be computed.
-    """
-    symbols, starts = criterion.symbols, criterion.starts
-    a, b = symbols[starts[first] : starts[first + 1]], symbols[starts[second] : starts[second + 1]]
-    shared, most = 0, min(len(a), len(b))
-    if at_end:
-        while shared < most and a[shared] == b[shared]:
-            shared += 1
-        a, b = a[shared:], b[shared:]
-    else:
-        while shared < most and a[len(a) - 1 - shared] == b[len(b) - 1 - shared]:
-            shared += 1
-        a, b = a[: len(a) - shared], b[: len(b) - shared]
-    mixed = _mix(np.uint64(0), len(a))
-    for i in range(len(a)):
-        mixed = _mix(mixed, a[i])
-    for i in range(len(b)):
-        mixed = _mix(mixed, b[i])
-    return mixed
-
-
-@inline
-def _mix(mixed: np.uint64, number: int) -> np.uint64:
-    mixed = (mixed + np.uint64(number + 1)) * np.uint64(0x9E3779B97F4A7C15)
-    return mixed ^ mixed >> np.uint64(32)

@@ -210,6 +210,7 @@ def families_of(
     ratios, sizes = pairs[:kept].view(np.int64), np.zeros(kept + 1, np.int32)
     kept = _group(ratios, keys, least, np.zeros(power_of_two(4 * kept), np.int32), sizes)
     largest = squares = 0
-    for size in sizes:
-        largest, squares = max(largest, size), squares + signed(size) * size * (size >= least)
+    for place in range(len(sizes)):
+        size = signed(sizes[place])
+        largest, squares = max(largest, size), squares + size * size * (size >= least)
     return ratios[:kept], largest, squares

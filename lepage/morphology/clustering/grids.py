@@ -75,12 +75,12 @@ class _Grower:
 
 
 def _grown(
-    found: Clusters, grower: _Grower, least: int, focus: int, progress: bool
+    found: Clusters, grower: _Grower, least: int, focus: int, workers: int | None, progress: bool
 ) -> Iterator[Numbers]:
     in_earlier = grower.stock.in_earlier
-    shelves = range(sum(size >= least for size in found.shelves.sizes))
-    for number in with_bar(shelves, "grids", len(shelves), progress):
-        for block in found.shelves.blocks(number):
+    count = sum(size >= least for size in found.shelves.sizes)
+    for blocks in with_bar(found.shelves.blocks(count, workers), "grids", count, progress):
+        for block in blocks:
             seeds, at = block.astype(np.int32), -1
             while (at := growth.next_seed(seeds, at + 1, least, focus, in_earlier)) < len(seeds):
                 if (cells := grower.grid(seeds[at], least, focus)) is not None:
@@ -122,6 +122,6 @@ def grids(
             progress=progress,
         )
     terms, grower = words.terms, _Grower(words.terms, exact, float(saturation))
-    grown = _grown(words, grower, int(min_size), number_of(focus, terms), progress)
+    grown = _grown(words, grower, int(min_size), number_of(focus, terms), workers, progress)
     tables = [Grid.arranged(cells, terms) for cells in grown]
     return sorted(tables, key=lambda grid: -grid.filled)

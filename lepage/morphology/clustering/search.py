@@ -15,7 +15,7 @@ from lepage.morphology.clustering.families import Ratios, Ring, families_of
 from lepage.morphology.clustering.shelves import Load, load_of
 from lepage.parallel import in_order
 
-MAX_RATIOS = 500_000_000
+MAX_RATIOS = 2_000_000_000
 """In all the clusters together."""
 MAX_JOB_RATIOS = 30_000_000
 """In the clusters of one job, which only a family with too many of them reaches."""
