@@ -9,6 +9,7 @@ from .analogy.solution_set import solutions as solutions
 from .analogy.solver import solve as solve
 from .display.figures import Plot as Plot
 from .display.plots import plot as plot
+from .display.report import html_report as html_report
 from .display.trees import draw as draw
 from .errors import BudgetError as BudgetError
 from .errors import InputError as InputError
@@ -38,5 +39,12 @@ from .syntax.scoring import Score as Score
 from .syntax.scoring import score as score
 from .syntax.treebank import Treebank as Treebank
 from .vectors import probes as probes
+from .vectors.comparison import Comparison as Comparison
+from .vectors.comparison import compare as compare
+from .vectors.comparison import compare_many as compare_many
+from .vectors.questions import Question as Question
+from .vectors.questions import read_questions as read_questions
+from .vectors.scoring import Report as Report
+from .vectors.scoring import score_questions as score_questions
 from .vectors.space import Neighbour as Neighbour
 from .vectors.space import Vectors as Vectors
