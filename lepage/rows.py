@@ -50,7 +50,8 @@ def content_lines(
             yield number, normalize("NFC", content)
 
 
-def _cells(line: str, delimiter: str) -> list[str]:
+def cells_of(line: str, delimiter: str) -> list[str]:
+    """A row without empty cells at its end. A space as `delimiter` stands for any run of them."""
     if delimiter == " ":
         return [cell for cell in line.replace("\t", " ").split(" ") if cell]
     cells = split_cells(line, delimiter) or [line.strip()]
@@ -63,7 +64,7 @@ def _delimiter(sample: list[str], spaces: bool, widths: Container[int] | None, n
     """Tabs, if they are in wide use; else the sign that gives most rows a fitting width."""
 
     def fitting(sign: str) -> int:
-        found = Counter(len(_cells(line, sign)) for line in sample if sign in line)
+        found = Counter(len(cells_of(line, sign)) for line in sample if sign in line)
         if widths is None:
             return max(found.values(), default=0)
         return sum(count for width, count in found.items() if width in widths)
@@ -107,4 +108,4 @@ def rows_of(
     sample = list(islice(lines, _SAMPLE))
     delimiter = _delimiter([line for _, line in sample], spaces, widths, name)
     for number, line in chain(sample, lines):
-        yield number, _cells(line, delimiter)
+        yield number, cells_of(line, delimiter)
