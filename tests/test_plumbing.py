@@ -16,7 +16,7 @@ from lepage.metric.weights import UNIT
 
 def test_every_public_name_loads():
     assert {"solve", "Treebank", "LepageError"} <= set(lepage.__all__)
-    assert all(callable(getattr(lepage, name)) for name in lepage.__all__)
+    assert all(getattr(lepage, name).__name__.endswith(name) for name in lepage.__all__)
 
 
 def test_a_failed_write_keeps_the_old_file(tmp_path):
