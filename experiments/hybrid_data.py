@@ -46,6 +46,15 @@ def _written_tables() -> dict[str, Table]:
     return tables
 
 
+def _invented_tables(words: list[str]) -> dict[str, Table]:
+    """Affixes of which the vocabulary has no example, as in a language that it hardly covers."""
+    draw = random.Random(0)
+    return {
+        f"invented {frame}": [(word, frame.format(word)) for word in draw.sample(words, 12)]
+        for frame in ("{}'o", "{}uq", "{}-ka", "zu{}", "vo{}x")
+    }
+
+
 def conll_tables(name: str, vectors: Vectors) -> dict[str, Table]:
     """Lemmas and forms by tag, with as many rare lemmas as lemmas that the vectors know."""
     tables: dict[str, Table] = {}
@@ -75,10 +84,11 @@ def questions_from(
             pairs = [(row[x], row[y]) for row in rows if _key(row[x], row[y]) not in banned]
             # Derivation is mostly asked from the base to the derived word.
             share = 0.3 if x > y and name.startswith("derivation") else 1
+            share *= 0.25 if name.startswith("invented") else 1
             share *= min(len(columns), 6) ** 1.8 / len(columns) / 3.5
             examples = draw.sample(pairs, min(len(pairs), 25))
             for _ in range(round(each * share) if len(pairs) > 2 else 0):
-                (a, b), (c, d) = draw.choice(examples), draw.choice(pairs)
+                (a, b), (c, _) = draw.choice(examples), draw.choice(pairs)
                 if a != c:
                     answers = tuple({second: None for first, second in pairs if first == c})
                     yield Question(a, b, c, answers, name, name.split()[0])
@@ -86,4 +96,12 @@ def questions_from(
 
 def tuning_tables(vectors: Vectors) -> tuple[dict[str, Table], set[frozenset[str]]]:
     """The tables, and the pairs that must not be used."""
-    return _written_tables() | conll_tables("english-train-high", vectors), _test_pairs()
+    tables = _written_tables()
+    tables |= _invented_tables([row[0] for table in tables.values() for row in table])
+    tables |= conll_tables("english-train-high", vectors)
+    # Rare verbs as the examples for common ones, many of them irregular, and the reverse.
+    for column, tag in ((3, "V;PST"), (4, "V;V.PTCP;PST")):
+        rare = [pair for pair in tables[f"lexicon {tag}"] if pair[1] not in vectors][:80]
+        common = [(row[0], row[column]) for row in tables["inflection verbs"]]
+        tables[f"lexicon mixed {tag}"] = [*rare, *common]
+    return tables, _test_pairs()

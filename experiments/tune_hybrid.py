@@ -1,18 +1,26 @@
-"""Fits the hybrid's ranker, and writes lepage/vectors/hybrid/weights.json."""
+"""Fits the hybrid's ranker.
+
+`write` fits it to all the tuning pairs and writes lepage/vectors/hybrid/weights.json. `held-out`
+fits it to three rows of four, and scores it on the fourth.
+"""
 
 import json
+import sys
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from experiments.common import print_table
+from experiments.hybrid_data import questions_from, sample_vectors, tuning_tables
 from lepage import distance, solve_many
+from lepage.display.report import percent
 from lepage.files import write_whole
 from lepage.vectors.arrays import Floats, Rows, directions
-from lepage.vectors.hybrid.candidates import Candidates, gather
+from lepage.vectors.hybrid.candidates import gather
 from lepage.vectors.hybrid.features import features_of
-from lepage.vectors.hybrid.ranker import WEIGHTS, Network
+from lepage.vectors.hybrid.ranker import WEIGHTS, Network, winners
 from lepage.vectors.questions import Question
 from lepage.vectors.space import Vectors
 
@@ -22,6 +30,7 @@ EPOCHS = 20
 BATCH = 128
 RATE = 0.01
 DECAY = 0.15
+FIRSTS = ("solver", "models", "3cosmul")
 
 
 class Lesson(NamedTuple):
@@ -81,8 +90,8 @@ def spaces(vectors: Vectors, asked: Sequence[Question]) -> Iterator[Vectors]:
     yield Vectors(vectors.words, vectors.matrix + noise)
 
 
-def lesson(vectors: Vectors, asked: Sequence[Question], found: Candidates | None = None) -> Lesson:
-    found = found or gather(vectors, [question[:3] for question in asked], exact_case=False)
+def lesson(vectors: Vectors, asked: Sequence[Question]) -> Lesson:
+    found = gather(vectors, [question[:3] for question in asked], exact_case=False)
     features = features_of(vectors, found)
     pairs = zip(found.questions.tolist(), found.spelling.tolist(), strict=True)
     right = np.array([found.words[word] in asked[number].answers for number, word in pairs])
@@ -146,3 +155,37 @@ def write(network: Network) -> None:
         for name, row in rows.items()
     )
     write_whole(WEIGHTS, "{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def main() -> None:
+    if sys.argv[1:] not in (["write"], ["held-out"]):
+        sys.exit(__doc__)
+    vectors, part = sample_vectors(), "all" if sys.argv[1] == "write" else "fit"
+    tables, banned = tuning_tables(vectors)
+
+    def asked(seed: int, part: str) -> list[Question]:
+        return list(questions_from(tables, EACH, seed, banned, part))
+
+    variants = enumerate(spaces(vectors, asked(99, part)))
+    network = fit([lesson(space, asked(seed, part)) for seed, space in variants])
+    if part == "all":
+        write(network)
+        return
+    held = asked(0, "held out")
+    test = lesson(vectors, held)
+    right = test.right[winners(test.questions, network.scores(test.inputs))]
+    firsts = (test.inputs[:, test.names.index(f"place in {name}")] == 1 for name in FIRSTS)
+    columns = [np.bincount(test.questions, test.right & first) > 0 for first in firsts]
+    columns += [right, np.bincount(test.questions, test.right) > 0]
+    groups = np.array([question.group for question in held])
+    print_table(
+        ["Held-out pairs", "Solver", "Models", "3CosMul", "Hybrid", "Any candidate"],
+        (
+            [group, *(percent(column[groups == group].mean()) for column in columns)]
+            for group in dict.fromkeys(groups)
+        ),
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -21,8 +21,7 @@ METHODS = (
 
 
 def _triple(arguments: tuple[str, ...]) -> tuple[str, str, str]:
-    from lepage.analogy.equations import equation_of, split_proportion
-    from lepage.analogy.solver import unknown_last
+    from lepage.analogy.equations import equation_of, split_proportion, unknown_last
 
     terms = list(arguments) if len(arguments) == 3 else split_proportion(" ".join(arguments))
     equation = equation_of(terms) if terms else None
@@ -133,7 +132,7 @@ def command(
     if found.unknown:
         notice(f"the vectors do not have {', '.join(map(repr, found.unknown))}")
     if as_json:
-        rankings = {"strings": found.strings, "vectors": found.vectors}
+        rankings: dict[str, Any] = {"strings": found.strings, "vectors": found.vectors}
         plain = {name: [row._asdict() for row in rows] for name, rows in rankings.items()}
         print_json(dict(zip("abc", triple, strict=True)) | {"method": method} | vars(found) | plain)
     else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import click
@@ -51,15 +52,16 @@ def run_file(
         _list(questions, found, as_json)
         return status or NO_ANSWER * any(answers.hybrid is None for answers in found)
     report = score_questions(questions, load(), **options, watch=watch)
+    title = name_of(file) if file == "-" else Path(file).resolve().name
     if html == "-":
-        print(html_report(report, name_of(file)))
+        print(html_report(report, title))
         return status
     if as_json:
         print_json(report.as_dict())
     else:
         _tabulate(report)
     if html:
-        write_whole(html, html_report(report, name_of(file)))
+        write_whole(html, html_report(report, title))
     return status
 
 

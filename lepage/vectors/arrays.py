@@ -21,4 +21,5 @@ def lengths_of(matrix: Floats) -> Floats:
 def directions(matrix: Floats) -> Floats:
     """The rows at length 1; an all-zero row stays as it is."""
     lengths = lengths_of(matrix)[..., None]
-    return matrix / np.where(lengths > 0, lengths, np.float32(1))
+    unit: Floats = matrix / np.where(lengths > 0, lengths, np.float32(1))
+    return unit

@@ -11,7 +11,7 @@ _LOWER_CASE = 32
 _MOST_DIGITS = 19
 """As many as 64 bits hold."""
 
-POWERS = 10.0 ** np.arange(64)
+POWERS = np.array([float(10**power) for power in range(64)])
 
 
 @inline

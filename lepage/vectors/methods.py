@@ -64,7 +64,7 @@ def rows_of(vectors: Vectors, items: Sequence[Sequence[str]], width: int, exact_
 def one_pair_queries(vectors: Vectors, method: str, terms: Rows, exclude: bool) -> Queries:
     """A query for each row (a, b, c) of known words."""
     form, signs = ONE_PAIR[method]
-    weights = vectors.norms[terms] * np.float32(signs) if form == DISTANCE else signs
+    weights = vectors.norms[terms] * np.array(signs, np.float32) if form == DISTANCE else signs
     return queries(form, terms, weights, terms if exclude else np.full_like(terms, UNKNOWN))
 
 
@@ -138,4 +138,4 @@ def answer_cases(
 
 
 def known_pairs(examples: Rows) -> Rows:
-    return examples[(examples != UNKNOWN).all(axis=1)]
+    return np.compress((examples != UNKNOWN).all(axis=1), examples, axis=0)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lepage.analogy.definition import MAX_TERM
-from lepage.analogy.equations import split_proportion
+from lepage.analogy.equations import equation_of, split_proportion, unknown_last
 from lepage.errors import InputError, LimitError
 from lepage.files import PathLike, name_of
 from lepage.metric.symbols import nfc
@@ -27,6 +27,7 @@ _HEADINGS = {
     "d": r"d|x|b[*']|(word|term|w)[ _]?[4d]|fourth|target|answers?|expected|gold|solution",
     "category": r"category|type|relation|section|group",
 }
+_MARKS = {"?", "x", "X"}
 _FORMS = "a row is A, B, C and the answer; or A, B and C alone; or a pair"
 
 OnError = Callable[[InputError], object]
@@ -74,7 +75,7 @@ def _rows(path: PathLike, encoding: str, category: str) -> Iterator[tuple[int, s
     columns, started = None, False
     for number, cells in read_rows(path, encoding, spaces=True):
         line = " ".join(cells)
-        if re.match(r":\s*\w", line):
+        if re.match(r":(\s+\S|\w)", line):
             category = line[1:].strip()
             continue
         if line.count(":") > 1 and (len(cells) == 1 or "::" in cells or "=" in cells):
@@ -103,6 +104,20 @@ def _require_room(count: int, name: str) -> None:
         )
 
 
+def _terms(cells: list[str], width: int, posed: bool) -> list[str]:
+    if len(cells) != width or not all(cells):
+        raise InputError(f"{sum(map(bool, cells))} terms, where other lines have {width}")
+    if max(map(len, cells)) > MAX_TERM:
+        words = cells[:-1] + list(alternatives(cells[-1]) if width != 3 else cells[-1:])
+        if max(map(len, words)) > MAX_TERM:
+            raise InputError(f"a term has more than {MAX_TERM:,} characters")
+    if posed and (equation := equation_of(cells)):
+        return list(unknown_last(*equation))
+    if cells[3:] == ["?"]:
+        raise InputError("no answer, where other lines have one")
+    return cells
+
+
 def _read_file(path: PathLike, encoding: str, group: str, on_error: OnError) -> list[Question]:
     name, rows = name_of(path), []
     for row in _rows(path, encoding, "questions" if path == "-" else Path(path).stem):
@@ -116,25 +131,22 @@ def _read_file(path: PathLike, encoding: str, group: str, on_error: OnError) -> 
             f"{name} has {width} columns; {_FORMS}. With more, add a header that names the "
             "columns A, B, C, D and category"
         )
+    # An x is a word like any other, unless the file is one of equations, each with its unknown.
+    posed = width == 4 and all(len(cells) != 4 or _MARKS & {*cells} for _, _, cells in rows)
     sound = []
     for number, category, cells in rows:
-        if len(cells) != width or not all(cells):
-            cause = f"{sum(map(bool, cells))} terms, where other lines have {width}"
-        elif max(map(len, cells[: 1 if width == 2 else 3])) > MAX_TERM:
-            cause = f"a term has more than {MAX_TERM:,} characters"
-        else:
-            sound.append((category, cells))
-            continue
-        on_error(InputError(f"{name}, line {number}: {cause}"))
+        try:
+            sound.append((category, _terms(cells, width, posed)))
+        except InputError as error:
+            on_error(InputError(f"{name}, line {number}: {error}"))
     if width == 2:
         return _from_pairs(sound, group, name)
-    answered = width == 4 and not {cells[3] for _, cells in sound} <= {"x", "X", "?"}
     # Google's set marks its syntactic sections as gram1 to gram9.
     marked = {category for category, _ in sound if re.match(r"gram\d", category)}
     return [
         Question(
             *(cells[0], cells[1], cells[2]),
-            alternatives(cells[3]) if answered else (),
+            alternatives(cells[3]) if cells[3:] else (),
             category,
             group or (("semantic", "syntactic")[category in marked] if marked else ""),
         )
@@ -194,5 +206,5 @@ def as_questions(items: Iterable[Sequence[object]]) -> list[Question]:
         if not all(isinstance(word, str) for word in (a, b, c, *answers, *names)):
             raise InputError(f"a question consists of strings, unlike {item!r:.80}")
         terms = nfc(str(a)), nfc(str(b)), nfc(str(c))
-        questions.append(Question(*terms, tuple(map(nfc, answers)), *map(str, names)))
+        questions.append(Question(*terms, tuple(map(nfc, map(str, answers))), *map(str, names)))
     return questions

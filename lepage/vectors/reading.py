@@ -177,17 +177,21 @@ class _Reader:
             self.words.append(word.decode(self.encoding, "replace"))
 
     def _records(self, blocks: Iterator[bytes]) -> None:
-        size, rest = 4 * self.dimension, b""
+        record = re.compile(rb"(?s)[\r\n]*+([^ ]*+) (.{%d})|(.+)" % (4 * self.dimension))
+        rest = b""
         for block in blocks:
-            text, at = rest + block, 0
-            view = memoryview(text)
-            while 0 < (start := text.find(b" ", at) + 1) <= len(text) - size:
-                self._add_word(text[at : start - 1].lstrip(b"\r\n"), binary=True)
-                at = start + size
-                self.numbers += view[start:at]
+            found = record.findall(rest + block)
+            rest = found.pop()[2] if found and found[-1][2] else b""
+            words = [word for word, _, _ in found]
+            self.numbers += b"".join([vector for _, vector, _ in found])
+            try:
+                self.words += b" ".join(words).decode(self.encoding).split(" ") if words else []
+            except UnicodeError:
+                for word in words:
+                    self._add_word(word, binary=True)
             if self._full:
                 return
-            self._check_length(rest := text[at:])
+            self._check_length(rest)
         if rest.strip():
             raise InputError(
                 f"{self.name} ends early, inside word {len(self.words) + 1:,}; copy it again"

@@ -107,7 +107,8 @@ def _from_other_pairs(
     vectors: Vectors, method: str, categories: Iterable[list[int]], terms: Rows, exclude: bool
 ) -> Rows:
     """Answer each (a, b, c, d) from all the pairs of its category but those that hold c."""
-    cases, case_of = [], np.empty(len(terms), np.int64)
+    cases: list[tuple[Rows, int]] = []
+    case_of = np.empty(len(terms), np.int64)
     for places in categories:
         pairs = np.unique(terms[places].reshape(-1, 2), axis=0)
         targets, which = np.unique(terms[places, 2], return_inverse=True)
@@ -233,7 +234,7 @@ def score_questions(
     groups = _places_by(question.group for question in asked)
     return Report(
         *(method, exclude, exact_case, len(space), space.dimension),
-        tuple(marks.tally(*names, places, _EXAMPLES) for names, places in categories.items()),
+        tuple(marks.tally(name, group, at, _EXAMPLES) for (name, group), at in categories.items()),
         tuple(marks.tally(name, name, places) for name, places in groups.items() if name),
         marks.tally("all", "", range(len(asked))),
     )

@@ -55,8 +55,8 @@ class Posed:
 
 def pose(
     vectors: Vectors,
-    a: str | Sequence[str],
-    b: str | Sequence[str],
+    a: Any,
+    b: Any,
     c: str,
     method: str,
     exclude: bool,

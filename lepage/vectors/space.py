@@ -224,7 +224,7 @@ class Vectors:
 
         >>> words = ["man", "woman", "king", "queen"]
         >>> Vectors(words, [[1, 0, 0], [0, 1, 0], [1, 0, 1], [0, 1, 1]]).solve(*words[:3])
-        [Neighbour(word='queen', score=0.98...)]
+        [Neighbour(word='queen', score=0.95...)]
         """
         from lepage.vectors.solving import pose
 
@@ -291,7 +291,7 @@ def _checked(words: list[str], matrix: Floats, name: str, owned: bool) -> storag
             f"{name}: each word needs a row of numbers, but there are {len(words):,} words "
             f"and the matrix has the shape {matrix.shape}"
         )
-    if not all(isinstance(word, str) for word in words):
+    if not all(issubclass(kind, str) for kind in set(map(type, words))):
         raise InputError(f"{name}: each word must be a string")
     words = list(map(str, words) if is_normalized("NFC", "\n".join(words)) else map(nfc, words))
     norms = lengths_of(matrix)

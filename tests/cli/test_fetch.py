@@ -10,7 +10,7 @@ from importlib.util import find_spec
 import nltk
 import pytest
 
-from lepage import Treebank
+from lepage import Treebank, Vectors
 
 TREE = "( (S (NP-SBJ (PRP it)) (VP (VBZ works))) )"
 
@@ -27,11 +27,11 @@ def mirror(tmp_path, monkeypatch):
     return folder
 
 
-def write_index(folder, base):
-    content = (folder / "treebank.zip").read_bytes()
+def write_index(folder, base, name="treebank", subdir="corpora", text=TREE):
+    content = (folder / f"{name}.zip").read_bytes()
     (folder / "index.xml").write_text(
-        f'<nltk_data><packages><package id="treebank" subdir="corpora" url="{base}/treebank.zip" '
-        f'size="{len(content)}" unzipped_size="{len(TREE)}" unzip="1" license="for tests only" '
+        f'<nltk_data><packages><package id="{name}" subdir="{subdir}" url="{base}/{name}.zip" '
+        f'size="{len(content)}" unzipped_size="{len(text)}" unzip="1" license="for tests only" '
         f'checksum="{hashlib.md5(content).hexdigest()}" '
         f'sha256_checksum="{hashlib.sha256(content).hexdigest()}"/></packages></nltk_data>'
     )
@@ -47,6 +47,23 @@ def test_fetch_shows_the_terms_and_installs_the_default_bank(cli, mirror):
     assert Treebank.load().sentences == (("it", "works"),)
     (mirror / "index.xml").unlink()
     assert "installed already" in cli("fetch", "penn", "--index", index).stderr
+
+
+@pytest.mark.parametrize(
+    "broken", [None, "word2vec_sample.zip", "word2vec_sample/pruned.word2vec.txt"]
+)
+def test_fetch_installs_the_default_vectors(cli, mirror, broken):
+    text = "2 2\ncat 1 0\ndog 0 1\n"
+    with zipfile.ZipFile(mirror / "word2vec_sample.zip", "w") as archive:
+        archive.writestr("word2vec_sample/pruned.word2vec.txt", text)
+    if broken:
+        (path := mirror.parent / "models" / broken).parent.mkdir(parents=True)
+        path.write_text(text[:-8])
+    index = write_index(mirror, mirror.as_uri(), "word2vec_sample", "models", text)
+    assert cli("fetch", "word2vec", "--index", index).stdout.startswith("word2vec\t2\t")
+    assert Vectors.load().words == ("cat", "dog")
+    (mirror / "index.xml").unlink()
+    assert "installed already" in cli("fetch", "word2vec", "--index", index).stderr
 
 
 def test_fetch_replaces_a_broken_copy(cli, mirror):

@@ -53,7 +53,7 @@ class Candidates(NamedTuple):
 def _solved(triples: Sequence[Triple], top: int) -> tuple[list[str], Rows, Rows]:
     """The solver's best answers end to end, with the number of the triple and the place of each."""
     if not triples:
-        return [], *np.empty((2, 0), np.int64)
+        return [], np.empty(0, np.int64), np.empty(0, np.int64)
     equations = TextEquations.of(triples) or AnyEquations(triples, UNIT)
     answers = equations.rank(top)
     owners = np.repeat(np.arange(len(triples)), np.diff(answers.firsts))
@@ -89,7 +89,8 @@ def _by_vectors(
     distinct, which = np.unique(c, return_inverse=True)
     alone = np.repeat(distinct[distinct != UNKNOWN, None], 3, axis=1)
     probes = np.stack([len(vectors) + relation, c, c], axis=1)[moved]
-    weights = np.outer(relations.length[relation[moved]], (_STRIDE, 0, 0)) + (0, 0, 1)
+    weights = np.zeros(probes.shape, np.float32)
+    weights[:, 0], weights[:, 2] = _STRIDE * relations.length[relation[moved]], 1
     parts = [
         one_pair_queries(vectors, "3cosmul", terms[covered], exclude=True),
         queries(SUM, probes, weights, terms[moved]),

@@ -1,4 +1,4 @@
-"""What the ranker sees of a candidate. Nothing here depends on a language or on a space's scale."""
+"""What the ranker sees. No feature names a language or depends on a vector's length."""
 
 from __future__ import annotations
 
@@ -110,7 +110,7 @@ def _cosines(vectors: Vectors, found: Candidates) -> Floats:
 
 
 def _meaning(vectors: Vectors, found: Candidates) -> dict[str, Any]:
-    own, relation = found.questions, found.relation[found.questions]
+    own = found.questions
     ad, bd, cd, md = _cosines(vectors, found)
     a, b, c = vectors.unit(found.terms.T)
     ab, ac, bc = np.vecdot(a, b)[own], np.vecdot(a, c)[own], np.vecdot(b, c)[own]

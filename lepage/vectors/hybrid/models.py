@@ -105,11 +105,9 @@ def choose_models(
 ) -> tuple[Rows, Floats]:
     """For each word c and the number of its relation, `top` models and their probabilities."""
     chosen, shares = np.full((len(words), top), UNKNOWN), np.zeros((len(words), top), np.float32)
-    rules = relatives.pairs.rules[relations.models]
-    order = rules.argsort(axis=1, kind="stable")
-    rules, models, weights = (
-        np.take_along_axis(part, order, 1) for part in (rules, relations.models, relations.weights)
-    )
+    order = relatives.pairs.rules[relations.models].argsort(axis=1, kind="stable")
+    models = np.take_along_axis(relations.models, order, 1)
+    weights, rules = np.take_along_axis(relations.weights, order, 1), relatives.pairs.rules[models]
     groups = np.cumsum(np.diff(rules, prepend=rules[:, :1]) != 0, axis=1)
     depths, leaders = np.empty((2, MODELS), np.int64)
     odds, totals = np.empty((2, MODELS), np.float32)

@@ -124,7 +124,7 @@ def relations_of(
     known, usual = (terms != UNKNOWN).all(axis=1), relatives.usualness(changes.rules)
     own = directions(vectors.unit(terms[:, 1]) - vectors.unit(terms[:, 0])) * known[:, None]
     seeds, (starts, ends) = own.copy(), relatives.span(changes.rules)
-    for at in np.flatnonzero(usual):
+    for at in np.flatnonzero(usual).tolist():
         kin = relatives.by_rule[starts[at] : ends[at]][:_KIN]
         seeds[at] += usual[at] * _kin_offset(vectors, pairs, kin, examples[at][0], terms[at])
 

@@ -62,7 +62,8 @@ class Relatives(NamedTuple):
     def usualness(self, rules: Rows) -> Floats:
         """From 0, for a change that no relatives make, to 1 for one that 50 or more do."""
         starts, ends = self.span(rules)
-        return np.minimum(np.log1p(ends - starts, dtype=np.float32) / 4, 1)
+        usual: Floats = np.minimum(np.log1p(ends - starts, dtype=np.float32) / 4, 1)
+        return usual
 
 
 @lean

@@ -1,0 +1,128 @@
+import random
+
+import pytest
+
+from lepage import InputError, LepageError, LimitError, read_questions
+from lepage.vectors import questions
+
+CLEAN = [("null", "nan", "x", ("1/2",)), ("Balg", "Bälge", "Gast", ("Gäste",))]
+ROWS = [(*question[:3], *question[3]) for question in CLEAN]
+
+
+def table(form, head=""):
+    return head + "".join(form.format(*row) for row in ROWS)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def from_text(text, **options):
+        (tmp_path / "mine.txt").write_bytes(text.encode())
+        return read_questions(tmp_path / "mine.txt", **options)
+
+    return from_text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        table("{} {} {} {}\n", ": section\n"),
+        table("{}\t{}\t{}\t{} \r\n\r\n", "\ufeff# a comment\r\n"),
+        table("{},{},{},{}\n", "My questions,,,\nA,B,C,D\n"),
+        table('"{}";"{}";"{}";"{}"\n'),
+        table("{} : {} :: {} : {}\n"),
+        table("{}:{}::{}:{}\n"),
+        table("{} : {} = {} : {}\n"),
+        table("0,JJ,{},{},{},{}\n", ",type,word1,word2,word3,target\n"),
+        table("{3}\t{0}\t{1}\t{2}\n", "Answer\tA\tB\tC\n"),
+        table("{} {} {} {}\n", "a a* b b*\n").replace("ä", "a\u0308"),
+    ],
+)
+def test_forms_of_a_file(read, text):
+    assert [question[:4] for question in read(text)] == CLEAN
+
+
+def test_categories_and_groups(read):
+    found = read("a1 b c d\n: family\na2 b c d\n: gram1-plural\na3 b c d\n")
+    assert [question[4:] for question in found] == [
+        ("mine", "semantic"),
+        ("family", "semantic"),
+        ("gram1-plural", "syntactic"),
+    ]
+    assert read("category,a,b,c,d\nverbs,go,went,see,saw\n")[0][4:] == ("verbs", "")
+
+
+def test_terms_with_spaces_and_questions_without_answers(read):
+    expected = ("nehmen zu", "nahm zu", "geben ab", ())
+    assert read("nehmen zu\tnahm zu\tgeben ab\n")[0][:4] == expected
+    assert read("nehmen zu : nahm zu :: geben ab : x\n")[0][:4] == expected
+    assert read("geben ab : ? :: nehmen zu : nahm zu\n")[0][:4] == expected
+
+
+def test_a_folder_of_pairs(tmp_path):
+    (tmp_path / "verbs").mkdir()
+    (tmp_path / "verbs" / "past.txt").write_text("dream\tdreamed/dreamt/\ngo\twent\n")
+    (tmp_path / "README.txt").write_text("Some words about this set.\n")
+    assert read_questions(tmp_path) == [
+        ("dream", "dreamed", "go", ("went",), "past", "verbs"),
+        ("go", "went", "dream", ("dreamed", "dreamt"), "past", "verbs"),
+    ]
+
+
+def test_a_bad_line_is_named_and_the_rest_is_kept(read):
+    text, errors = "go went see saw\nbroken line\ngo went eat ate\n", []
+    with pytest.raises(InputError, match=r"mine\.txt, line 2: 2 terms"):
+        read(text)
+    assert [question.c for question in read(text, on_error=errors.append)] == ["see", "eat"]
+    assert len(errors) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("", "no questions"), ("go went\n", "no questions"), ("v go went see saw\n", "add a header")],
+)
+def test_bad_files(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_too_many_pairs_are_refused_before_they_multiply(read):
+    with pytest.raises(LimitError, match=f"{questions.MAX_QUESTIONS:,}"):
+        read("".join(f"v{n}\tv{n}s\n" for n in range(5000)))
+
+
+def test_fuzzed_files_are_read_or_refused(read):
+    draw, answered = random.Random(0), 0
+    pieces = [
+        "a",
+        "b",
+        "c",
+        "d",
+        "x",
+        "?",
+        "go",
+        "type",
+        " ",
+        "\t",
+        ",",
+        ";",
+        ":",
+        "::",
+        "/",
+        '"',
+        "\n",
+    ]
+    for _ in range(1500):
+        try:
+            found = read("".join(draw.choices(pieces, k=draw.randint(1, 30))), on_error=id)
+        except LepageError:
+            continue
+        answered += 1
+        assert all(all(question[:3]) and all(question.answers) for question in found)
+    assert answered > 50
+
+
+def test_the_public_sets(data):
+    names = "questions-words.txt", "msr.csv", "BATS_3.0"
+    found = [read_questions(data / "word-tests" / name) for name in names]
+    assert list(map(len, found)) == [19_544, 8_000, 98_000]
+    assert [len({question.category for question in one}) for one in found] == [14, 16, 40]
