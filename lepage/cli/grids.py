@@ -28,7 +28,7 @@ _PROPOSAL_COLUMNS = ("grid", "A", "B", "C", "proposal", "kind", "votes")
     type=click.FloatRange(0, 1),
     default=0.6,
     show_default=True,
-    help="The share of its cells that a row or column must fill to join a grid.",
+    help="The least share of a grid's cells that is filled.",
 )
 @click.option("--exact", is_flag=True, help="Definition 1, with symbol counts that differ alike.")
 @click.option("--fill", is_flag=True, help="Write proposals into the empty cells, marked with *.")
@@ -61,7 +61,10 @@ def command(
         for grid in found[:top]:
             print_json(_record(grid, fill or propose))
     elif propose:
-        print_rows(_PROPOSAL_COLUMNS, _proposal_rows(found[:top]))
+        if rows := list(_proposal_rows(found[:top])):
+            print_rows(_PROPOSAL_COLUMNS, rows)
+        else:
+            notice("no empty cell has a proposal; a lower --saturation leaves more of them")
     elif nlg:
         for grid in found[:top]:
             print(grid.completed() if fill else grid)

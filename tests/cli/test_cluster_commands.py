@@ -45,7 +45,9 @@ def test_lists_as_people_save_them(cli, text):
     assert terms_in(text.lstrip("\ufeff").replace("\r", ""), "list") == WORDS
 
 
-def test_numbers_may_be_words():
+def test_numbers_may_be_words_and_counts_may_be_missing():
+    for count in "", "n/a":
+        assert terms_in(f"word,n\na,{count}\nb,1\nc,2\nd,3\n", "list") == [*"abcd"]
     assert terms_in("1\n12\n3\n", "list") == ["1", "12", "3"]
     assert terms_in("the 90\n1990 7\nof 5\n", "list") == ["the", "1990", "of"]
 

@@ -64,6 +64,14 @@ def test_empty_cells_get_proposals():
     assert grids(set(WORDS) - {"miras"}, saturation=1)[0].saturation == 1
 
 
+def test_a_tall_grid_takes_sparse_columns_while_it_keeps_its_saturation():
+    stems = [letter * 3 for letter in "bcfhjklmpq"]
+    words = stems + [stem + "ed" for stem in stems]
+    words += [stem + ending for stem in stems[:4] for ending in ("ing", "s", "ware")]
+    assert (grids(words)[0].shape, grids(words)[0].saturation) == ((10, 5), 0.64)
+    assert grids(words, saturation=0.75)[0].shape == (10, 3)
+
+
 def test_a_cell_without_an_answer_stays_empty():
     assert Grid((("aaaa", "b"), ("c", None), (None, None))).proposals() == []
 

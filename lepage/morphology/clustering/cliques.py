@@ -41,7 +41,7 @@ class Room(NamedTuple):
         return cls(
             np.empty((size, width), np.uint64),
             np.empty((depth, 4, width), np.uint64),
-            np.zeros((CODES, 2, LANES), np.uint32),
+            np.empty(CODES * 2 * LANES, np.uint32),
             np.empty((2, size), np.int64),
             np.empty(size + 1, np.int64),
         )

@@ -12,6 +12,7 @@ import numpy as np
 
 from lepage.errors import InputError, LimitError, require_count
 from lepage.files import PathLike, name_of, open_whole
+from lepage.metric.distances import cdist
 from lepage.metric.terms import Term, as_list
 from lepage.morphology.clustering import notation
 from lepage.morphology.clustering.cliques import Wanted
@@ -180,6 +181,10 @@ def clusters(
     least, most = (int(min(size or MAX_FAMILY, MAX_FAMILY + 1)) for size in (min_size, max_size))
     wanted = Wanted(least, most, number_of(focus, terms), MAX_FAMILY if every else SMALL_FAMILY)
     criterion = Criterion.of(packed(terms), exact)
+    if not counts:
+        # Nearly every pair of ratios is compared, so each distance is needed many times.
+        known = cdist(terms, terms, metric="levenshtein", workers=1)
+        criterion = criterion._replace(known=np.ascontiguousarray(known, np.int32))
     search = Search(criterion, Ring.of(criterion, counts), wanted)
     jobs = jobs_of(search, executor)
     loads = with_bar(loads_of(search, jobs, workers, executor), "clusters", len(jobs), progress)

@@ -19,7 +19,7 @@ signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 
 CODES = 256
-_UNROLLED = 16
+_UNROLLED = 10
 
 
 class Criterion(NamedTuple):
@@ -27,6 +27,7 @@ class Criterion(NamedTuple):
 
     A short term of common symbols is also spelled in one row of bytes, `codes[term]`, so that its
     distances touch little memory. `lengths` has its length, and more than `ROW` for the others.
+    `known` has the distance between any two terms, or is empty.
     """
 
     symbols: Symbols
@@ -35,6 +36,7 @@ class Criterion(NamedTuple):
     exact: bool
     lengths: NDArray[np.uint8]
     codes: NDArray[np.uint8]
+    known: Numbers
 
     @classmethod
     def of(cls, terms: Packed, exact: bool) -> "Criterion":
@@ -50,6 +52,7 @@ class Criterion(NamedTuple):
             bool(exact),
             np.full(count, ROW + 1, np.uint8),
             np.zeros((count, ROW), np.uint8),
+            np.empty((0, 0), np.int32),
         )
         _tabulate(criterion, code_of)
         return criterion
@@ -134,6 +137,8 @@ def distance(criterion: Criterion, first: int, second: int, scratch: Scratch) ->
     With no branch to guess wrong, the processor overlaps one distance with the next.
     """
     a, b = np.uint32(first), np.uint32(second)
+    if len(criterion.known):
+        return signed(criterion.known[a, b])
     longer, shorter = criterion.lengths[a], criterion.lengths[b]
     if max(longer, shorter) > ROW:
         return _any_distance(criterion, signed(first), signed(second), scratch)

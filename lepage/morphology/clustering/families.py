@@ -19,6 +19,7 @@ from lepage.morphology.clustering.criterion import (
     distance,
     signed,
 )
+from lepage.morphology.clustering.instructions import prefetch
 
 # A ratio is one number. From the top: its family, its lesser and its greater term, and a bit for
 # whether the greater comes first. Order then ignores direction, and the inverse is `ratio ^ 1`.
@@ -29,8 +30,8 @@ _TERM = (1 << TERM_BITS) - 1
 _PAIR_BITS = 2 * TERM_BITS
 
 _RATIOS_IN_STRIDE = 60_000
-_SHELF = 2
-_BURST = 8
+_AHEAD = 8
+_BURST = 4
 _MARKS = 12
 
 
@@ -51,7 +52,7 @@ class Ring(NamedTuple):
         """Without `counts`, all terms are alike, as if they were anagrams."""
         count = len(criterion.starts) - 1
         # An odd size leaves no stride but 0 that is its own opposite.
-        size = min(count * count // _RATIOS_IN_STRIDE, count // _SHELF) | 1
+        size = min(count * count // _RATIOS_IN_STRIDE, count) | 1
         hashes = criterion.count_hashes(0) * counts
         shelves = criterion.count_hashes(1, size).astype(np.int32) * counts
         terms = np.argsort(shelves, kind="stable").astype(np.uint64)
@@ -152,8 +153,11 @@ def _key(
     Stride 0 pairs each term with itself, and meets each family in both directions: those go.
     """
     kept = 0
-    for pair in pairs:
-        first, second = _members(pair)
+    for place in range(len(pairs)):
+        for term in _members(pairs[np.uint32(min(place + _AHEAD, len(pairs) - 1))]):
+            prefetch(criterion.codes[np.uint32(term)])
+            prefetch(ring.hashes[np.uint32(term) :])
+        first, second = _members(pairs[place])
         gap = ring.hashes[np.uint32(second)] - ring.hashes[np.uint32(first)]
         if stride or (first != second and gap <= -gap):
             far = np.uint64(distance(criterion, first, second, scratch))

@@ -18,6 +18,8 @@ from lepage.morphology.clustering.vocabulary import Words, number_of, packed
 
 SATURATION = 0.6
 
+_LONG = 4
+
 # New lines are looked for on so many crossing lines that each should have about this many terms.
 _TERMS_IN_SAMPLE = 8
 _LARGEST_SAMPLE = 48
@@ -44,12 +46,22 @@ class _Grower:
         return offsets[np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]]
 
     def _with_more_lines(self, cells: Numbers, crossing: Hashes) -> Numbers:
-        least = max(2, ceil(round(self.saturation * len(crossing), 9)))
+        # A text has few forms of most words, so the columns of a tall grid may be half as full.
+        share = self.saturation / (2 if len(crossing) >= _LONG * len(cells) else 1)
+        least = max(2, ceil(round(share * len(crossing), 9)))
         offsets = self._candidates(crossing, least)
         room = np.full((len(cells) + len(offsets), len(crossing)), EMPTY, np.int32)
         room[: len(cells)] = cells
         lines = growth.add_lines(
-            self.criterion, self.stock, room, len(cells), crossing, offsets, least, self.scratch
+            self.criterion,
+            self.stock,
+            room,
+            len(cells),
+            crossing,
+            offsets,
+            least,
+            self.saturation,
+            self.scratch,
         )
         return room[:lines]
 
@@ -101,8 +113,8 @@ def grids(
     """Tables in which any four terms at the corners of a rectangle make an analogy, largest first.
 
     `words` is what `clusters` takes, or what it returns. Each grid starts from the largest cluster
-    that has `min_size` ratios with a term in no grid yet. A row or column joins it if it fills the
-    share `saturation` of its cells. `exact` asks for Definition 1 beside equal differences.
+    that has `min_size` ratios with a term in no grid yet. Rows and columns join it while the share
+    `saturation` of its cells stays filled. `exact` asks for Definition 1 beside equal differences.
 
     >>> grids("walk walks walked jump jumps jumped play plays".split())[0].rows
     (('jump', 'jumps', 'jumped'), ('play', 'plays', None), ('walk', 'walks', 'walked'))

@@ -176,18 +176,25 @@ def add_lines(
     crossing: Hashes,
     offsets: Hashes,
     least: int,
+    saturation: float,
     scratch: Scratch,
 ) -> int:
     """After the first `lines` of `cells`, add those of the offsets that get `least` terms.
 
-    A line with no term that is new to the grids must run the long way. The first term of a line
-    decides which others fit, so a few are tried. Returns the new number of lines.
+    The whole keeps its saturation. A line with no term that is new to the grids must run the long
+    way. The first term of a line decides which others fit, so a few are tried. Returns the new
+    number of lines.
     """
+    total = 0
+    for line in range(lines):
+        for term in cells[line]:
+            total += term != EMPTY
     for offset in offsets:
+        needed = max(least, saturation * (lines + 1) * len(crossing) - total - 1e-9)
         best = most = 0
         for attempt in range(min(_ATTEMPTS, len(crossing)) + 1):
             last = attempt == min(_ATTEMPTS, len(crossing))
-            if last and most < least:
+            if last and most < needed:
                 break
             start = best if last else attempt * len(crossing) // min(_ATTEMPTS, len(crossing))
             filled = _fill(criterion, stock, cells, lines, offset, crossing, start, scratch)
@@ -196,7 +203,7 @@ def add_lines(
                 for term in cells[lines]:
                     wanted |= term != EMPTY and not stock.in_earlier[term]
                 if wanted:
-                    lines += 1
+                    lines, total = lines + 1, total + filled
                 else:
                     _clear(stock, cells[lines])
                 break

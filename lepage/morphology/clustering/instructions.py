@@ -1,4 +1,4 @@
-"""Two steps on whole vectors, in LLVM's portable form: numba does not find them in loops."""
+"""Three steps in LLVM's portable form, which numba would not make of plain loops."""
 
 from typing import Any
 
@@ -66,6 +66,20 @@ lead_by: Any = intrinsic(_lead_by)
 """`lead_by(masks, a, b, steps, lead)`: a bit for each lane where L(a, c) - L(b, d) = `lead`.
 
 L is the length of the longest common subsequence, by the recurrence of `_indel_distance`, on the
-first `steps` codes of `a` and `b`. `masks[code, 0, lane]` has the code's places in the lane's c,
-and `masks[code, 1, lane]` those in its d.
+first `steps` codes of `a` and `b`. For each code in turn, `masks` has its places in the c of
+each lane, and then in the d of each lane.
 """
+
+
+def _prefetch(_: Any, row: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        address = _data(context, builder, row, values[0], _BYTE)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _WORD, _WORD, _WORD])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _WORD(0), _WORD(3), _WORD(1)])
+
+    return types.void(row), emit
+
+
+prefetch: Any = intrinsic(_prefetch)
+"""`prefetch(row)`: start to bring the row into the cache."""

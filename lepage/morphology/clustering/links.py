@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from lepage.compiled import inline, inner
 from lepage.metric.strings import count_bits
 from lepage.metric.symbols import Symbols
-from lepage.morphology.clustering.criterion import Criterion, Scratch, equally_far, signed
+from lepage.morphology.clustering.criterion import CODES, Criterion, Scratch, equally_far, signed
 from lepage.morphology.clustering.families import Ratios, terms_of
 from lepage.morphology.clustering.instructions import LANES, ROW, lead_by
 
@@ -63,32 +63,34 @@ def _link_in_lanes(
     """Compare each ratio with `LANES` others at once. Right where all four terms are tabulated.
 
     A and C are longer than B and D by the same lead, so d(A,C) = d(B,D) when their common
-    subsequence is too. `masks` holds zeros and is left so.
+    subsequence is too.
     """
     codes, lengths = criterion.codes, criterion.lengths
     for start in range(0, len(family), LANES):
         block = family[start : start + LANES]
-        _mask(criterion, block, masks, np.uint32(1))
+        _mask(criterion, block, masks)
         used = bit(len(block)) - np.uint64(1)
         for i in range(len(family)):
             a, b = terms_of(family[i])
-            steps = ROW if max(lengths[a], lengths[b]) > ROW // 2 else ROW // 2
+            # Rounding up makes the end of the loop easier to foresee.
+            steps = min((signed(max(lengths[a], lengths[b])) + 5) // 6 * 6, ROW)
             lead = np.int32(signed(lengths[a]) - signed(lengths[b]))
             equal = lead_by(masks, codes[a], codes[b], steps, lead)
             graph[i, start >> 6] |= (equal & used) << np.uint64(start & 63)
-        _mask(criterion, block, masks, np.uint32(0))
 
 
 @inline
-def _mask(criterion: Criterion, block: Ratios, masks: NDArray[np.uint32], on: np.uint32) -> None:
-    """Set the bit of each symbol's place in the terms of the block, or clear them all."""
+def _mask(criterion: Criterion, block: Ratios, masks: NDArray[np.uint32]) -> None:
+    """Set the bit of each symbol's place in the terms of the block. Padding gets none."""
+    for cell in range(min(criterion.alphabet_size + 1, CODES) * 2 * LANES):
+        masks[cell] = 0
     for lane in range(len(block)):
         c, d = terms_of(block[lane])
         left, right = criterion.codes[c], criterion.codes[d]
         for place in range(min(max(criterion.lengths[c], criterion.lengths[d]), ROW)):
-            masks[left[place], 0, lane] = (masks[left[place], 0, lane] | 1 << place) * on
-            masks[right[place], 1, lane] = (masks[right[place], 1, lane] | 1 << place) * on
-        masks[0, 0, lane] = masks[0, 1, lane] = 0
+            masks[np.uint32(2 * LANES * left[place] + lane)] |= 1 << place
+            masks[np.uint32(2 * LANES * right[place] + LANES + lane)] |= 1 << place
+        masks[lane] = masks[LANES + lane] = 0
 
 
 @inline

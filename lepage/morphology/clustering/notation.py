@@ -51,10 +51,10 @@ def _unescape(text: str) -> str:
 
 def _split(line: str) -> list[list[str]]:
     if "\\" not in line:
-        return [[cell.strip(" \t") for cell in row.split(":")] for row in line.split("::")]
+        return [[cell.strip() for cell in row.split(":")] for row in line.split("::")]
     rows: list[list[str]] = [[]]
     for cell, sign in _PIECE.findall(line):
-        rows[-1].append(cell.strip(" \t"))
+        rows[-1].append(cell.strip())
         if not sign:
             break
         if sign == "::":

@@ -10,7 +10,7 @@ import numpy as np
 
 from lepage.errors import LimitError
 from lepage.morphology.clustering.cliques import Found, Room, Wanted, find_cliques
-from lepage.morphology.clustering.criterion import Criterion
+from lepage.morphology.clustering.criterion import Criterion, Scratch
 from lepage.morphology.clustering.families import Ratios, Ring, families_of
 from lepage.morphology.clustering.shelves import Load, load_of
 from lepage.parallel import in_order
@@ -35,9 +35,8 @@ class Search(NamedTuple):
     ring: Ring
     wanted: Wanted
 
-    def families(self, stride: int) -> tuple[Ratios, int, int]:
+    def families(self, stride: int, scratch: Scratch) -> tuple[Ratios, int, int]:
         least, focus = self.wanted.least, self.wanted.focus
-        scratch = self.criterion.scratch()
         return families_of(self.criterion, self.ring, stride, least, focus, scratch)
 
 
@@ -52,7 +51,7 @@ def _run(search: Search, strides: range) -> Load:
     criterion, wanted, scratch = search.criterion, search.wanted, search.criterion.scratch()
     found = Found(np.empty((0, 2), np.int32), np.empty(0, np.int32), np.zeros(2, np.int64))
     for stride in strides:
-        ratios, largest, _ = search.families(stride)
+        ratios, largest, _ = search.families(stride, scratch)
         if largest > MAX_FAMILY:
             raise LimitError(
                 f"{largest:,} ratios have the same difference and distance, and the limit is "
@@ -84,7 +83,8 @@ def _refuse_dense_lists(search: Search) -> None:
             + _CAUSE
         )
     if strides > _SAMPLE:
-        squares = median(search.families(stride)[2] for stride in range(1, _SAMPLE + 1))
+        scratch = search.criterion.scratch()
+        squares = median(search.families(stride + 1, scratch)[2] for stride in range(_SAMPLE))
         if (comparisons := squares * strides // 2) > MAX_COMPARISONS:
             raise LimitError(
                 f"the search would compare about {comparisons:,} pairs of ratios, and the limit is "

@@ -103,16 +103,11 @@ def _list_words(lines: Lines, name: str, column: int | None) -> list[str]:
     if column is not None and column > width:
         raise InputError(f"{name} has no column {column}: its rows have {width}")
     place = wordy[0] if column is None else column - 1
-    counts = [p for p in numeric if p != place]
-    # Titles and a header come before the first row with numbers in their places.
-    first = next(
-        (
-            at
-            for at, (_, cells) in enumerate(rows[: _MOST_HEADINGS + 1])
-            if len(cells) >= width and all(_is_number(cells[p]) for p in counts)
-        ),
-        0,
-    )
+    # A header is the first whole row, if it has no number where the others do. Titles precede it.
+    whole = next(at for at, (_, cells) in enumerate(rows) if len(cells) >= width)
+    counts = [rows[whole][1][p] for p in numeric if p != place]
+    headed = counts and not any(map(_is_number, counts)) and whole <= _MOST_HEADINGS
+    first = whole + 1 if headed else min(whole, _MOST_HEADINGS) * (place > 0)
     for number, cells in rows[first:]:
         if len(cells) <= place and not all(map(_is_number, filter(None, cells))):
             raise InputError(f"{name}, line {number}: the row has no column {place + 1}")
