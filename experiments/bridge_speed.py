@@ -84,7 +84,7 @@ def questions() -> None:
 
 
 def _write_large(folder: Path) -> None:
-    """Text vectors for stems with four endings each, and 20,000 questions on 900 of the words."""
+    """Text vectors for stems with four endings each, and 10,000 questions on 850 of the words."""
     draw, endings = np.random.default_rng(0), ("", "ta", "en", "ikos")
     letters = draw.choice(list("abdegiklmnoprstu"), (LARGE[0] // len(endings), 9))
     stems = ["".join(row) for row in letters]
@@ -95,7 +95,7 @@ def _write_large(folder: Path) -> None:
             rows = offsets + draw.normal(0, 80, LARGE[1]) + draw.normal(0, 30, offsets.shape)
             for ending, row in zip(endings, rows.astype(int) + 999, strict=True):
                 print(stem + ending, " ".join(spelt[row].tolist()), file=file)
-    lines = (f"{a} {a}ta {c} {c}ta\n" for a in stems[:50] for c in stems[50:450])
+    lines = (f"{a} {a}ta {c} {c}ta\n" for a in stems[:25] for c in stems[50:450])
     (folder / "asked.txt").write_text("".join(lines))
     Vectors.load(folder / "large.txt", limit=1)
 
@@ -110,10 +110,10 @@ def large(folder: Path) -> None:
     runs = {
         "Load the text, first time": [sys.executable, "-c", load],
         "Load from the cache": [sys.executable, "-c", load],
-        "`solve_many`, 20,000 questions": [sys.executable, "-c", many],
+        "`solve_many`, 10,000 questions": [sys.executable, "-c", many],
         "`lepage compare A B C`, first time": [*command, *first],
         "`lepage compare A B C`": [*command, *first],
-        "`lepage compare --file`, 20,000 questions": [*command, "--file", asked],
+        "`lepage compare --file`, 10,000 questions": [*command, "--file", asked],
     }
     matrix = 4 * LARGE[0] * LARGE[1] / 2**20
     measured = {name: run_measured(run) for name, run in runs.items()}

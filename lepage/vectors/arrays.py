@@ -21,5 +21,4 @@ def lengths_of(matrix: Floats) -> Floats:
 def directions(matrix: Floats) -> Floats:
     """The rows at length 1; an all-zero row stays as it is."""
     lengths = lengths_of(matrix)[..., None]
-    unit: Floats = matrix / np.where(lengths > 0, lengths, np.float32(1))
-    return unit
+    return np.divide(matrix, np.where(lengths > 0, lengths, 1), dtype=np.float32)

@@ -55,7 +55,7 @@ def alternatives(cell: str) -> tuple[str, ...]:
     return (cell,) if short or all(map(str.isdigit, parts)) else parts
 
 
-def _columns(cells: list[str]) -> dict[str, int] | None:
+def _columns(cells: list[str], name: str) -> dict[str, int] | None:
     """What a header calls the columns; None if the row is not a header."""
     if [cell.lower() for cell in cells] == ["a", "a*", "b", "b*"]:
         return {"a": 0, "b": 1, "c": 2, "d": 3}
@@ -67,13 +67,19 @@ def _columns(cells: list[str]) -> dict[str, int] | None:
     if found.keys() - {"category"} == {"a", "d"} and len(cells) == len(found):
         found["b"] = found.pop("d")
     whole = {"a", "b", "c"} <= found.keys() or (len(cells) == len(found) and "d" not in found)
-    return found if whole and {"a", "b"} <= found.keys() else None
+    if whole and {"a", "b"} <= found.keys():
+        return found
+    if len(cells) == len(found) > 3:
+        raise InputError(f"{name}: the header must name the columns A, B and C")
+    return None
 
 
 def _rows(path: PathLike, encoding: str, category: str) -> Iterator[tuple[int, str, list[str]]]:
     """The line number, the category and the terms of each row."""
     columns, started = None, False
     for number, cells in read_rows(path, encoding, spaces=True):
+        if len(cells) == 1 and "\xa0" in cells[0]:  # as pasted from a web page
+            cells = cells[0].split()
         line = " ".join(cells)
         if re.match(r":(\s+\S|\w)", line):
             category = line[1:].strip()
@@ -81,7 +87,7 @@ def _rows(path: PathLike, encoding: str, category: str) -> Iterator[tuple[int, s
         if line.count(":") > 1 and (len(cells) == 1 or "::" in cells or "=" in cells):
             cells = split_proportion(line) or cells
         elif not started:
-            columns = _columns(cells)
+            columns = _columns(cells, name_of(path))
             if columns or len(cells) == 1:
                 logging.getLogger("lepage").info(
                     "%s, line %d: read as a heading", name_of(path), number

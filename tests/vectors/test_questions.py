@@ -31,6 +31,7 @@ def read(tmp_path):
         table('"{}";"{}";"{}";"{}"\n'),
         table("{} : {} :: {} : {}\n"),
         table("{}:{}::{}:{}\n"),
+        table("{}\xa0{}\xa0{}\xa0{}\n"),
         table("{} : {} = {} : {}\n"),
         table("0,JJ,{},{},{},{}\n", ",type,word1,word2,word3,target\n"),
         table("{3}\t{0}\t{1}\t{2}\n", "Answer\tA\tB\tC\n"),
@@ -78,7 +79,12 @@ def test_a_bad_line_is_named_and_the_rest_is_kept(read):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("", "no questions"), ("go went\n", "no questions"), ("v go went see saw\n", "add a header")],
+    [
+        ("", "no questions"),
+        ("type,B,C,D\nv,went,see,saw\n", "must name the columns"),
+        ("go went\n", "no questions"),
+        ("v go went see saw\n", "add a header"),
+    ],
 )
 def test_bad_files(read, text, message):
     with pytest.raises(InputError, match=message):

@@ -138,7 +138,7 @@ def relations_of(
     itself = (pairs.firsts[near] == terms[:, :1]) | (pairs.seconds[near] == terms[:, 1:])
     core = np.argsort(np.where(itself, 1, -nearness * (2 + alike)), kind="stable")[:, :_CORE]
     offsets, strength = np.zeros_like(own), np.zeros(count, np.float32)
-    for at in np.flatnonzero(nearness.any(axis=1)):
+    for at in np.flatnonzero(nearness.any(axis=1)).tolist():
         chosen = near[at, core[at]]
         moves = vectors.unit(pairs.seconds[chosen]) - vectors.unit(pairs.firsts[chosen])
         offsets[at], strength[at] = moves.mean(axis=0), nearness[at, core[at]].mean()
