@@ -4,39 +4,54 @@ python -m experiments.parsing accuracy       the test files, from words and from
 python -m experiments.parsing calibration    confidences on the test files
 python -m experiments.parsing curve          the test files, from parts of the training trees
 python -m experiments.parsing ablations      held-out training trees, without each ingredient
+python -m experiments.parsing vectors        the test files, with no, random and pretrained vectors
+python -m experiments.parsing growth         held-out training trees, after adding or in blocks
 """
 
 from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from experiments.common import print_table
+from experiments.hybrid_data import sample_vectors
 from experiments.parsing_data import BANKS, bank, development
 from lepage.syntax.chart.cues import TAG_CUES
 from lepage.syntax.chart.decoding import Pool
 from lepage.syntax.chart.examples import examples_of, forest_of
+from lepage.syntax.chart.growing import grown
 from lepage.syntax.chart.learning import Recipe, learn
 from lepage.syntax.chart.model import Model, weigh
 from lepage.syntax.chart.parser import whole_analogies
 from lepage.syntax.scoring import Score, score
 from lepage.syntax.sentences import entries_with, read_sentence
 from lepage.syntax.treebank import Treebank
+from lepage.vectors.space import Vectors
 
 _SPELLING_CUES = 9
 """The first tag cues look at nothing but the word itself."""
 
 
-def scored(train: Treebank, test: Treebank, tagged: bool = False) -> Score:
+def scored(train: Treebank, test: Treebank, tagged: bool = False, **options: Any) -> Score:
     pairs = [list(zip(*both, strict=True)) for both in zip(test.sentences, test.tags, strict=True)]
-    found = train.parse_many(pairs if tagged else test.sentences, cache=False)
+    found = train.parse_many(pairs if tagged else test.sentences, cache=False, **options)
     return score(test, [analyses[0].tree for analyses in found])
 
 
 def _unseen(train: Treebank, test: Treebank) -> Treebank:
     return test.subset(n for n, s in enumerate(test.sentences) if not entries_with(train, s))
+
+
+def _part(train: Treebank, size: int | None) -> Treebank:
+    return train.subset(sorted(np.random.default_rng(0).permutation(len(train))[:size].tolist()))
+
+
+def _with_interval(result: Score) -> str:
+    low, high = result.intervals()["f1"]
+    return f"{result.f1:.1f} ({low:.1f}–{high:.1f})"
 
 
 def accuracy() -> None:
@@ -47,9 +62,9 @@ def accuracy() -> None:
         unseen = _unseen(train, test)
         measures = result.recall, result.precision, result.exact_match, result.tag_accuracy
         others = scored(train, unseen).f1, scored(train, test, tagged=True).f1
-        low, high = result.intervals()["f1"]
-        f1 = f"{result.f1:.1f} ({low:.1f}–{high:.1f})"
-        rows.append([name, f1, *(f"{value:.1f}" for value in (*measures, *others))])
+        rows.append(
+            [name, _with_interval(result), *(f"{value:.1f}" for value in (*measures, *others))]
+        )
     header = ["bank", "F1 (95% interval)", "recall", "precision", "exact", "tags"]
     print_table([*header, "F1, sentences not in the bank", "F1, gold tags"], rows)
 
@@ -92,8 +107,7 @@ def curve() -> None:
     sizes, rows = (3, 10, 30, 100, 300, 1000, 2000, None), []
     for name in BANKS[:2]:
         train, test = bank(name, "train"), bank(name, "test")
-        order = np.random.default_rng(0).permutation(len(train)).tolist()
-        parts = (train.subset(sorted(order[:size])) for size in sizes)
+        parts = (_part(train, size) for size in sizes)
         rows.append([name, *(f"{scored(part, test).f1:.1f}" for part in parts)])
     print_table(["trees", *(f"{size:,}" if size else "all" for size in sizes)], rows)
 
@@ -140,8 +154,51 @@ def ablations() -> None:
     print_table(["F1", *BANKS], zip(recipes, *columns, strict=True))
 
 
+def _gain(new: Score, old: Score) -> str:
+    """The difference in F1, with its 95% interval from resampling the same sentences in both."""
+    draws = np.random.default_rng(0).integers(len(new), size=(1000, len(new)))
+    gains = [Score(new.counts[draw]).f1 - Score(old.counts[draw]).f1 for draw in draws]
+    low, high = np.percentile(gains, [2.5, 97.5])
+    return f"{new.f1 - old.f1:+z.1f} ({low:+z.1f} to {high:+z.1f})"
+
+
+def vectors() -> None:
+    """The random vectors cover the same words, so only what the numbers say is taken away."""
+    real, rows = sample_vectors(), []
+    noise = Vectors(real.words, np.random.default_rng(0).standard_normal(real.matrix.shape))
+    for name, size in (("penn", 300), ("penn", None), ("questionbank", None), ("atis", None)):
+        train, test = _part(bank(name, "train"), size), bank(name, "test")
+        scores = [scored(train, test, vectors=each) for each in (None, noise, real)]
+        for kind, result in zip(("none", "random", "word2vec"), scores, strict=True):
+            gain = "" if result is scores[0] else _gain(result, scores[0])
+            tags = f"{result.tag_accuracy:.1f}"
+            rows.append([name, f"{len(train):,}", kind, _with_interval(result), gain, tags])
+    print_table(["bank", "trees", "vectors", "F1 (95% interval)", "gain over none", "tags"], rows)
+
+
+def growth() -> None:
+    train, test = development("penn")
+    trees, recipe = examples_of(train.forest), Recipe(held_out=0)
+    first = len(trees) * 10 // 11 + 1
+    added = train.subset([n for n in range(first, len(trees)) if len(trees[n].words) <= 40][:100])
+    before = learn(trees[:first], recipe)
+    after = grown(before, trees[first:])
+    assert after is not None
+    models = {
+        f"{first:,} trees": before,
+        f"grown by {len(trees) - first} more": after,
+        "all learnt again": learn(trees, recipe),
+        "all learnt again, in nine blocks": learn(trees, recipe._replace(words_at_once=8500)),
+    }
+    rows = ([name, f"{_f1(m, test):.1f}", f"{_f1(m, added):.1f}"] for name, m in models.items())
+    print_table(["model", "F1, held-out sentences", "F1, 100 of the added sentences"], rows)
+
+
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (accuracy, calibration, curve, ablations)}
+    tables = {
+        table.__name__: table
+        for table in (accuracy, calibration, curve, ablations, vectors, growth)
+    }
     if not set(sys.argv[1:]) <= set(tables):
         sys.exit(__doc__)
     for chosen in sys.argv[1:] or tables:

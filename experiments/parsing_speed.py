@@ -2,21 +2,24 @@
 
 python -m experiments.parsing_speed start        from trees to the first parse, and from the cache
 python -m experiments.parsing_speed sentences    time a sentence, on one thread
+python -m experiments.parsing_speed batches      threads, processes, and a parse after bank.add
 python -m experiments.parsing_speed large        a bank of 40,000 trees, made from Penn's
 """
 
 from __future__ import annotations
 
+import multiprocessing
 import random
 import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from experiments.common import LEPAGE, data_folder, print_table, run_measured
+from experiments.common import LEPAGE, best_time, data_folder, print_table, run_measured
 
 if TYPE_CHECKING:
     from lepage.syntax.treebank import Treebank
@@ -29,13 +32,13 @@ def _path(name: str) -> Path:
     return data_folder() / "treebanks" / name
 
 
-def _runs(bank: Path, cases: Sequence[tuple[str, list[str], dict[str, str]]]) -> None:
+def _runs(title: str, bank: Path, cases: Sequence[tuple[str, list[str], dict[str, str]]]) -> None:
     rows = []
     for name, arguments, environment in cases:
         command = [*LEPAGE, "parse", "--bank", str(bank), *arguments]
         seconds, megabytes = run_measured(command, **environment)
         rows.append([name, f"{seconds:.1f} s", f"{megabytes:,.0f} MB"])
-    print_table(["lepage parse", "time", "peak memory"], rows)
+    print_table([title, "time", "peak memory"], rows)
 
 
 def start() -> None:
@@ -43,6 +46,7 @@ def start() -> None:
     with tempfile.TemporaryDirectory() as folder:
         kept = {"LEPAGE_CACHE": folder, "NUMBA_CACHE_DIR": f"{folder}/kernels"}
         _runs(
+            "lepage parse",
             _path("penn.train.mrg"),
             [
                 ("from trees, compiling too, two threads", [SENTENCE], kept),
@@ -106,6 +110,29 @@ def sentences() -> None:
     print_table(["parser", "test sentences", "time a sentence", "F1"], rows)
 
 
+def batches() -> None:
+    from lepage.syntax.treebank import Treebank
+
+    bank, test = (Treebank.load(_path(f"penn.{part}.mrg")) for part in ("train", "test"))
+    texts, added = test.sentences * 2, iter(bank)
+    list(bank.parse_many(texts[:20]))
+
+    def add() -> None:
+        bank.add(next(added))
+        bank.parse(SENTENCE)
+
+    def batch(**options: Any) -> str:
+        return f"{best_time(lambda: list(bank.parse_many(texts, **options)), 1):.1f} s"
+
+    many = f"{len(texts)} sentences"
+    rows = [[f"{many}, one thread", batch(workers=1)], [f"{many}, two threads", batch(workers=2)]]
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        rows.append([f"{many}, two new processes", batch(executor=pool)])
+        rows.append([f"{many}, the same processes again", batch(executor=pool)])
+    rows.append(["`bank.add` and the next new sentence", f"{best_time(add):.2f} s"])
+    print_table(["in Python, with the model loaded", "time"], rows)
+
+
 def large() -> None:
     """Each tree is a Penn tree with a third of its phrases exchanged for others of their label."""
     from lepage.metric.brackets import write_tree
@@ -132,6 +159,7 @@ def large() -> None:
         path.write_text("\n".join(varied(draw.choice(trees)) for _ in range(40_000)), "utf-8")
         test = ["--tokenized", "--workers", "1", "--file", str(_path("penn.test.txt"))]
         _runs(
+            "lepage parse, large bank",
             path,
             [
                 ("from 40,000 trees", [SENTENCE], kept),
@@ -142,7 +170,7 @@ def large() -> None:
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (start, sentences, large)}
+    tables = {table.__name__: table for table in (start, sentences, batches, large)}
     if len(sys.argv) != 2 or sys.argv[1] not in tables:
         sys.exit(__doc__)
     tables[sys.argv[1]]()

@@ -104,15 +104,15 @@ class Plot:
         return "<Plot: save it, or show it in a notebook>"
 
 
-def _best_sides(spots: Any, halves: Any, frame: Any) -> tuple[Any, Any]:
+def _best_sides(spots: Any, halves: Any, frame: Any, marks: Any) -> tuple[Any, Any]:
     """For boxes of these half sizes, the side of its spot where each covers least, and the shift.
 
     Each box in turn takes its best side given the others, for a few rounds.
     """
     sides, count = np.array(_SIDES), len(spots)
     shifts = sides * (halves[:, None] + np.where(sides.all(axis=1), 1.5, 4)[:, None])
-    centres = np.concatenate([spots + shifts[:, 0], spots])
-    sizes = np.concatenate([halves, np.full_like(halves, 2.5)])
+    centres = np.concatenate([spots + shifts[:, 0], marks])
+    sizes = np.concatenate([halves, np.full_like(marks, 2.5)])
     chosen = np.zeros(count, int)
     for box in np.tile(np.arange(count), _ROUNDS):
         near = (np.abs(centres - spots[box]) < sizes + 2 * halves[box] + 4).all(axis=1)
@@ -128,14 +128,19 @@ def _best_sides(spots: Any, halves: Any, frame: Any) -> tuple[Any, Any]:
     return sides[chosen], centres[:count] - spots
 
 
-def label_points(axes: Any, points: Any, words: Sequence[str], colours: Sequence[str]) -> None:
-    """Write each word beside its point. Call it last: it needs the finished layout."""
+def label_points(
+    axes: Any, points: Any, words: Sequence[str], colours: Sequence[str], avoid: Any = ()
+) -> None:
+    """Write each word beside its point, clear of the points to `avoid` if it can.
+
+    Call it last: it needs the finished layout.
+    """
     figure, words = axes.get_figure(), list(map(label, words))
     figure.draw_without_rendering()
-    spots = axes.transData.transform(points) * 72 / figure.dpi
+    marks = axes.transData.transform(np.vstack([points, *avoid])) * 72 / figure.dpi
     frame = axes.get_window_extent().get_points() * 72 / figure.dpi
     halves = np.array([(0.29 * len(word), 0.55) for word in words]) * FONT_SIZE
-    sides, shifts = _best_sides(spots, halves, frame)
+    sides, shifts = _best_sides(marks[: len(points)], halves, frame, marks)
     for place, word in enumerate(words):
         axes.annotate(
             word,

@@ -45,7 +45,8 @@ def _offsets(found: Offsets, figure: Any) -> None:
     _bare(axes)
     places = dict(zip(np.ravel(found.pairs).tolist(), range(2 * len(found.pairs)), strict=True))
     points = found.points.reshape(-1, 2)[list(places.values())]
-    label_points(axes, points, list(places), [COLOURS[place % 2] for place in places.values()])
+    shafts = np.linspace(found.points[:, 0], found.points[:, 1], 20)
+    label_points(axes, points, list(places), [COLOURS[n % 2] for n in places.values()], shafts)
 
 
 def _dendrogram(found: Dendrogram, figure: Any) -> None:

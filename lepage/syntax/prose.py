@@ -33,7 +33,8 @@ _ABBREVIATIONS = frozenset(
 _BEFORE_NUMBERS = frozenset(("no.", "nos.", "fig.", "vol.", "pp.", "ch.", "sec.", "art.", "ca."))
 
 _COMMONEST, _SHORT_SHARE, _WIDEST_WRAP, _LINES_BACK = 100, 0.7, 200, 20
-_RUNNING_SHARE = 0.1
+_WRAPPED_SHARE, _PARAGRAPH_SHARE = 0.1, 1 / 3
+"""In running text, at least this share of the lines has the end of a sentence inside it."""
 
 
 class Splitter:
@@ -126,10 +127,13 @@ class Splitter:
 
         They are the `whole` input or its first lines, and not merely all that has come so far.
         """
-        counts = [self.boundaries(line) for line in lines if line.strip()]
+        filled = [line.strip() for line in lines if line.strip()]
+        counts = list(map(self.boundaries, filled))
         if len(counts) == 1:
             return counts[0] >= (1 if whole else 3)
-        return sum(map(bool, counts)) >= max(2, _RUNNING_SHARE * len(counts))
+        carried = sum(b[0].islower() and not _END.search(a[-40:]) for a, b in pairwise(filled))
+        share = _WRAPPED_SHARE if carried >= _WRAPPED_SHARE * len(filled) else _PARAGRAPH_SHARE
+        return sum(map(bool, counts)) >= max(2, share * len(filled))
 
 
 def _stops_short(widths: deque[int], line: str, word: str) -> bool:

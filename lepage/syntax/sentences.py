@@ -27,6 +27,7 @@ _STRAIGHT = {"’": "'", "‘": "`", "“": '"', "”": '"'}
 _RESPELLED = {"{": "-LCB-", "}": "-RCB-", "[": "-LSB-", "]": "-RSB-", "-LRB-": "(", "-RRB-": ")"}
 _RESPELLED |= {"“": "``", "”": "''", "``": '"', "''": '"', "’": "'"}
 _RESPELLED |= {"—": "--", "–": "--", "…": "...", "«": "``", "»": "''", "„": "``"}
+_RESPELLED |= {"£": "#", "€": "$", "¥": "$"}
 
 # What pasting brings along: invisible characters, ligatures, and spaces of other widths.
 _PASTED = str.maketrans(

@@ -3,6 +3,7 @@ import textwrap
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from nltk.tokenize import TreebankWordDetokenizer
 
 from lepage import InputError, Treebank
 from lepage.syntax.prose import Splitter
@@ -34,6 +35,15 @@ def test_wrapping_changes_no_sentence(width):
 def test_a_sentence_a_line_is_kept_and_is_not_taken_for_running_text():
     assert split("\n".join(SENTENCES)) == SENTENCES
     assert not Splitter(BANK).is_running([*SENTENCES, 'He said "Stop. Go home." and left.'])
+    assert not Splitter(BANK).is_running([*SENTENCES, "It is on. It is off.", "Go on. Do it."])
+
+
+@pytest.mark.parametrize("name", ["penn", "questionbank", "atis"])
+def test_no_stretch_of_a_real_file_of_sentences_is_taken_for_running_text(data, name):
+    bank = Treebank.load(data / "treebanks" / f"{name}.train.mrg")
+    lines = list(map(TreebankWordDetokenizer().detokenize, bank.sentences))
+    stretches = (lines[start : start + 10] for start in range(0, len(lines), 10))
+    assert not any(map(Splitter(BANK).is_running, stretches))
 
 
 def test_headings_lists_and_broken_words():

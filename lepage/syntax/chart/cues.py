@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lepage.compiled import kernel
+from lepage.syntax.chart.prefetching import prefetch
 from lepage.syntax.chart.tables import Floats, Ints, Keys, mix
-from lepage.syntax.chart.words import COLUMNS
+from lepage.syntax.chart.words import COLUMNS, MARGIN
 
 _LENGTH, _RUN, _KINDS, _ENDED = -2, -3, -4, -1
 _WHOLE = {"length": _LENGTH, "run": _RUN, "kinds": _KINDS}
@@ -95,6 +96,10 @@ def _vote(
     votes = np.empty(width, np.float32)
     for s in range(len(spans)):
         first, last = spans[s, 0], spans[s, 1] - 1
+        # Teaching takes spans in random order, and would spend half its time waiting for memory.
+        soon = min(s + 2, len(spans) - 1)
+        prefetch(atoms, spans[soon, 0] - MARGIN, 2 * MARGIN)
+        prefetch(atoms, spans[soon, 1] - MARGIN, 2 * MARGIN)
         run, kinds = 0, 0
         for i in range(first, last + 1):
             kinds |= 1 << (atoms[i, _TAG] % 61)
@@ -115,6 +120,7 @@ def _vote(
                     atom = length if column == _LENGTH else run if column == _RUN else kinds
                 key = mix(key, atom)
             rows[c] = key & (len(weights) - 1)
+            prefetch(weights, rows[c], 1)
         for k in range(width):
             votes[k] = 0.0
         for c in range(len(cues)):

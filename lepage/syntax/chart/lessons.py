@@ -10,7 +10,7 @@ from lepage.metric.arrays import ranges, running_total
 from lepage.syntax.chart.cues import Voters, teach
 from lepage.syntax.chart.examples import Example
 from lepage.syntax.chart.steps import FIRST_TAG, Names, chains_of
-from lepage.syntax.chart.tables import Keys
+from lepage.syntax.chart.tables import Keys, find_all, joined, make_table
 from lepage.syntax.chart.words import COLUMNS, spell
 
 TAG_PASSES, SPAN_PASSES = 4, 3
@@ -61,14 +61,14 @@ class Lessons:
         random, size = np.random.default_rng(trees.stop), self.bounds[-1] + 1
         room = np.repeat(self.bounds[1:], np.diff(self.bounds)) - np.arange(size - 1)
         share = min(1.0, _EMPTY_SPANS_A_WORD / room.mean())
-        taken = self._brackets[:, 0] * size + self._brackets[:, 1]
+        taken = make_table(joined(*self._brackets[:, :2].T))
         parts = 1 + size // _WORDS_AT_ONCE
         each = (self._pass(trees, random) for _ in range(passes))
         for words in (every[part::parts] for every in each for part in range(parts)):
             starts = np.repeat(words, room[words])
             ends = ranges(words + 1, room[words])
             chosen = np.flatnonzero(random.random(len(starts), np.float32) < share)
-            chosen = chosen[~np.isin(starts[chosen] * size + ends[chosen], taken)]
+            chosen = chosen[find_all(taken, joined(starts[chosen], ends[chosen])) < 0]
             empty = np.column_stack([starts[chosen], ends[chosen], 0 * chosen])
             rows = np.vstack([empty, self._brackets[np.isin(self._brackets[:, 0], words)]])
             rows = rows[random.permutation(len(rows))]
