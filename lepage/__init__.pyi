@@ -29,6 +29,10 @@ from .morphology.clustering.clusters import clusters as clusters
 from .morphology.clustering.grid import Grid as Grid
 from .morphology.clustering.grid import Proposal as Proposal
 from .morphology.clustering.grids import grids as grids
+from .morphology.inflection.answers import Inflection as Inflection
+from .morphology.inflection.answers import InflectionScore as InflectionScore
+from .morphology.inflection.answers import Precedent as Precedent
+from .morphology.inflection.lexicon import Lexicon as Lexicon
 from .syntax.analysis import Analysis as Analysis
 from .syntax.analysis import Bracket as Bracket
 from .syntax.analysis import Support as Support
