@@ -126,7 +126,7 @@ def direction(probe: Probing, pairs: str, words: str | None) -> None:
 @output_option
 @probing
 def debias(probe: Probing, pairs: str, keep: str | None, equalise: str | None, output: str) -> None:
-    """Neutralise and equalise along a direction, and save the vectors.
+    """Neutralise and equalise, and save the vectors.
 
     PAIRS defines the direction: a file, or she:he,woman:man. This hides a bias and does not remove
     it, as `lepage vectors remains` shows.
@@ -157,10 +157,10 @@ def debias(probe: Probing, pairs: str, keep: str | None, equalise: str | None, o
 def remains(
     probe: Probing, pairs: str, keep: str | None, after: str | None, **options: Any
 ) -> None:
-    """Check, after Gonen and Goldberg, whether biased words still cluster.
+    """Check whether debiased words still cluster.
 
-    PAIRS defines the direction: a file, or she:he,woman:man. Were the bias gone, clustering and
-    classifier would fall to 0.5, and projection and neighbours to 0.
+    This is Gonen and Goldberg's check. PAIRS defines the direction: a file, or she:he,woman:man.
+    Were the bias gone, clustering and classifier would fall to 0.5, and the others to 0.
     """
     from lepage.vectors import probes
 

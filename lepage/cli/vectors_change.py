@@ -40,10 +40,11 @@ among_option = click.option(
 
 def _training(methods: list[str], min_count: int) -> Callable[[Callable[..., None]], Any]:
     """The options of a command that reads a corpus and trains on it."""
+    wider = ", or 2,000 for ppmi" * ("ppmi" in methods)
     options = [
         click.argument("sources", metavar="CORPUS...", nargs=-1, required=True),
         click.option("--method", type=click.Choice(methods), default="svd", show_default=True),
-        click.option("--dimensions", type=_COUNT, help="[default: 100, or 2,000 for ppmi]"),
+        click.option("--dimensions", type=_COUNT, help=f"[default: 100{wider}]"),
         click.option("--window", type=_COUNT, default=4, show_default=True, help="Words a side."),
         click.option(
             "--min-count",
@@ -117,7 +118,7 @@ def align(
     encoding: str,
     as_json: bool,
 ) -> None:
-    """Turn the OLD vectors to fit the NEW, by orthogonal Procrustes."""
+    """Turn the OLD vectors to fit the NEW (Procrustes)."""
     from lepage.vectors import probes
 
     check_output(output, [old, new])
@@ -146,7 +147,7 @@ def displacement(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Show how far words moved, with their old and new neighbours.
+    """Show how far words moved, with old and new neighbours.
 
     OLD and NEW are files of vectors, which need not be aligned. Without a LIST, a file or a,b,c,
     the words that moved furthest are shown.
@@ -180,7 +181,7 @@ def laws(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Fit change against frequency and polysemy: Hamilton's two laws.
+    """Fit Hamilton's two laws of semantic change.
 
     A CORPUS is a file, a folder or a zip archive of plain text, dated by the year in each file's
     name. If there are no years, each CORPUS is a period, oldest first. The control repeats the fit

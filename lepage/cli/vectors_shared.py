@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property, wraps
@@ -15,6 +16,7 @@ from lepage.cli.options import encoding_option, json_option
 from lepage.cli.output import notice, print_json, print_rows
 from lepage.cli.spaces import exact_case_option, limit_option, load_vectors, vectors_option
 from lepage.errors import InputError
+from lepage.files import open_text
 
 if TYPE_CHECKING:
     from lepage.vectors.space import Vectors
@@ -109,7 +111,9 @@ output_option = click.option(
     help="Where the vectors go: .bin is binary, .vec or .txt is text, and .gz compresses.",
 )
 
-seed_option = click.option("--seed", type=click.IntRange(min=0), default=0, help="For chance.")
+seed_option = click.option(
+    "--seed", type=click.IntRange(min=0), default=0, help="Seeds the random draws."
+)
 
 
 def check_output(name: str, inputs: Iterable[str | None]) -> None:
@@ -119,6 +123,10 @@ def check_output(name: str, inputs: Iterable[str | None]) -> None:
     target = Path(os.path.realpath(name))
     if any(target.is_relative_to(os.path.realpath(source)) for source in inputs if source):
         raise InputError(f"{name} is among the inputs; write the vectors elsewhere")
+    if name.lower().endswith(".txt") and os.path.isfile(target):  # noqa: PTH113 (never raises)
+        with open_text(target, "latin-1") as stream:
+            if not re.fullmatch(r"(\d+ \d+\n)?", stream.readline(100)):
+                raise InputError(f"{name} holds other text; delete it, or choose another name")
     if not os.path.isdir(target.parent):  # noqa: PTH112 (never raises)
         raise InputError(f"cannot write {name}: there is no such folder")
 

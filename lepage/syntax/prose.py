@@ -49,6 +49,11 @@ class Splitter:
         common = Counter(chain.from_iterable(self._bank.sentences)).most_common(_COMMONEST)
         return frozenset(word.capitalize() for word, _ in common if word.isalpha())
 
+    def _runs(self, line: str) -> list[str]:
+        """What lies between spaces. A no-break space is one, except in a word of the bank."""
+        chunks = split_words(_WIDE_END.sub(r"\1 ", line))
+        return [run for c in chunks for run in ([c] if c in self._vocabulary else c.split())]
+
     def _ends(self, last: str, following: str) -> bool:
         """Whether a sentence ends between these two runs of characters."""
         end, opening = _END.search(last[-40:]), following.lstrip(_OPENERS)
@@ -89,8 +94,7 @@ class Splitter:
             # A wrapped line may well begin with a dash or a number.
             if item and words and not self._may_end(words[-1], widths, line, item[0]):
                 item = None
-            runs = list(split_words(_WIDE_END.sub(r"\1 ", line[item.end() if item else 0 :])))
-            runs = [run for run in runs if not run.isspace()]
+            runs = self._runs(line[item.end() if item else 0 :])
             if words and (item or not runs or _stops_short(widths, line, runs[0])):
                 yield first, " ".join(words)
                 words = []
@@ -114,7 +118,7 @@ class Splitter:
     def boundaries(self, line: str) -> int:
         """How many sentences surely end inside a line: after a word, and outside quotations."""
         count, quoted = 0, False
-        for last, following in pairwise(split_words(_WIDE_END.sub(r"\1 ", line))):
+        for last, following in pairwise(self._runs(line)):
             quoted ^= sum(map(last.count, '"“”«»')) % 2 == 1
             plain = last[-1] in "。！？" or re.search(
                 r"[^\W\d]{2}[.!?।؟]\W?(\[\d+\])*$", last[-40:]

@@ -141,6 +141,7 @@ def test_the_laws_take_dated_files_or_a_file_for_each_period(cli):
     ("arguments", "message"),
     [
         ("train texts -o texts/1900.txt", "among the inputs"),
+        ("train -o texts/1900.txt texts/1950.txt", "holds other text"),
         ("train texts -o ratings.tsv", "named .bin"),
         ("train texts -o nowhere/a.bin", "no such folder"),
         ("train texts -o a.bin --years early", "a span such as"),

@@ -67,6 +67,10 @@ def test_headings_lists_and_broken_words():
     ]
 
 
+def test_no_break_spaces_divide_sentences_too():
+    assert split("It\xa0is on.\xa0 It is off.\xa0Go.") == ["It is on.", "It is off.", "Go."]
+
+
 def test_other_scripts():
     assert split("猫が寝る。犬が走る！") == ["猫が寝る。", "犬が走る！"]
     assert split("वह सोता है। वह जाता है।") == ["वह सोता है।", "वह जाता है।"]

@@ -52,7 +52,8 @@ def _tokens(text: str, tokenized: bool) -> list[str]:
     text = unicodedata.normalize("NFC", text.replace("\ufeff", ""))
     if tokenized:
         return re.findall(r"([^ \t\n]+)|\n", text)
-    return _RAW_TOKEN.findall(text.lower().replace("’", "'").replace("\xad", ""))
+    tokens: list[str] = _RAW_TOKEN.findall(text.lower().replace("’", "'").replace("\xad", ""))
+    return tokens
 
 
 def _chunks(stream: TextIO, name: str) -> Iterator[str]:
