@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 LEPAGE = [sys.executable, "-m", "lepage"]
 
@@ -28,14 +29,19 @@ def best_time(work: Callable[[], object], repeats: int = 5) -> float:
     return min(times)
 
 
-def run_measured(command: Sequence[str], **environment: str) -> tuple[float, float]:
-    """Seconds and peak megabytes of a command, whose output is dropped.
+def run_measured(
+    command: Sequence[str], notices: BinaryIO | None = None, /, **environment: str
+) -> tuple[float, float]:
+    """Seconds and peak megabytes of a command, whose output is dropped but for `notices`.
 
     The peak includes this process's memory at the fork, so call it before loading much.
     """
     start = time.perf_counter()
     process = subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=os.environ | environment
+        command,
+        stdout=subprocess.DEVNULL,
+        stderr=notices or subprocess.DEVNULL,
+        env=os.environ | environment,
     )
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)

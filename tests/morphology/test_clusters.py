@@ -229,6 +229,16 @@ def test_limits(words, options, message):
         clusters(words(), **options)
 
 
+def test_lists_that_blow_up_are_refused_in_little_memory(capped):
+    done = capped(
+        "import itertools, lepage\n"
+        "for words in map(str, range(100_000)), itertools.permutations('abcdef'):\n"
+        "    try: lepage.clusters(words, workers=1)\n"
+        "    except lepage.LimitError as error: print(error)\n"
+    )
+    assert done.stdout.count("leave them out") == 2, done.stderr
+
+
 @pytest.mark.parametrize(
     ("limit", "message"),
     [("MAX_RATIOS", "would hold"), ("MAX_JOB_RATIOS", "few families"), ("MAX_FAMILY", "the same")],

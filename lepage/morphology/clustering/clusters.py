@@ -21,7 +21,13 @@ from lepage.morphology.clustering.families import Ring
 from lepage.morphology.clustering.search import MAX_FAMILY, Search, jobs_of, loads_of
 from lepage.morphology.clustering.shelves import Shelf, Shelves, load_of
 from lepage.morphology.clustering.spelling import Signs, Spelling
-from lepage.morphology.clustering.vocabulary import Words, distinct_terms, key_of, number_of, packed
+from lepage.morphology.clustering.vocabulary import (
+    Words,
+    distinct_terms,
+    number_of,
+    numbers_of,
+    packed,
+)
 from lepage.parallel import in_order
 from lepage.rows import content_lines
 
@@ -59,12 +65,14 @@ class Clusters(Sequence[Cluster]):
     def of(cls, clusters: Iterable[Iterable[Sequence[Term]]]) -> Clusters:
         """Clusters from elsewhere, taken as they are."""
         listed = [as_list(cluster, "a cluster") for cluster in as_list(clusters, "clusters")]
-        pairs = [as_list(pair, "a ratio") for pair in chain.from_iterable(listed)]
-        if min(map(len, listed), default=2) < 2 or any(len(pair) != 2 for pair in pairs):
+        pairs = list(chain.from_iterable(listed))
+        if min(map(len, listed), default=2) < 2 or not all(
+            isinstance(pair, list | tuple) and len(pair) == 2 for pair in pairs
+        ):
             raise InputError("a cluster is two or more pairs of terms")
-        terms = distinct_terms(chain.from_iterable(pairs))
-        numbers = {key_of(term): number for number, term in enumerate(terms)}
-        rows = np.array([numbers[key_of(term)] for pair in pairs for term in pair], np.int32)
+        occurrences = list(chain.from_iterable(pairs))
+        terms = distinct_terms(occurrences)
+        rows = np.array(numbers_of(occurrences, terms), np.int32)
         sizes = np.array([len(cluster) for cluster in listed], np.int32)
         return cls(terms, Shelves([load_of(rows.reshape(-1, 2), sizes, len(terms))], len(terms)))
 

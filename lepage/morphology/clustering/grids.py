@@ -50,7 +50,10 @@ class _Grower:
         share = self.saturation / (2 if len(crossing) >= _LONG * len(cells) else 1)
         least = max(2, ceil(round(share * len(crossing), 9)))
         offsets = self._candidates(crossing, least)
-        room = np.full((len(cells) + len(offsets), len(crossing)), EMPTY, np.int32)
+        # No term stands twice, and each line adds to the saturation what it takes from it.
+        terms = len(self.stock.hashes)
+        most = min(terms // least, int(terms / max(self.saturation * len(crossing), 1)))
+        room = np.full((len(cells) + min(len(offsets), most + 1), len(crossing)), EMPTY, np.int32)
         room[: len(cells)] = cells
         lines = growth.add_lines(
             self.criterion,

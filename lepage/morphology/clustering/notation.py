@@ -74,6 +74,8 @@ def read_line(line: str, sentences: bool = False) -> Cells:
         raise InputError(
             "expected rows of one length, as in a : b :: c : d; write \\: for a colon in a word"
         )
+    if not sentences and "\\" not in line and _EMPTY not in line:
+        return rows
 
     def term(cell: str) -> Term | None:
         if cell == _EMPTY and width > 2:

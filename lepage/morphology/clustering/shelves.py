@@ -90,7 +90,7 @@ class Shelves:
     """
 
     def __init__(self, loads: Iterable[Load], terms: int) -> None:
-        self._type, self._lock = np.dtype(number_type(terms)), threading.Lock()
+        self._terms, self._lock = terms, threading.Lock()
         self._held: dict[_Label, Any] = defaultdict(bytearray)
         self._stored: dict[_Label, list[tuple[int, int]]] = defaultdict(list)
         self._file: BinaryIO | None = None
@@ -130,7 +130,7 @@ class Shelves:
                 parts.append(self._file.read(length))
         held = self._held.get(label, b"")
         data = b"".join([*parts, held]) if parts else held
-        return np.frombuffer(data, self._type).reshape(-1, -label[0], 2)
+        return np.frombuffer(data, number_type(self._terms)).reshape(-1, -label[0], 2)
 
     def __len__(self) -> int:
         return len(self._labels)
@@ -155,7 +155,7 @@ class Shelves:
         for number, (size, band) in enumerate(self._labels):
             pairs = self[number].reshape(-1, 2)
             loads.append(Load(pairs, [(-size, band, len(pairs))]))
-        return Shelves, (loads, np.iinfo(self._type).max)
+        return Shelves, (loads, self._terms)
 
     def blocks(self, count: int, workers: int | None = 1) -> Iterator[list[Shelf]]:
         """The first so many shelves, each in parts that are small enough to copy."""

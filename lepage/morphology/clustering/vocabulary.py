@@ -18,6 +18,8 @@ MAX_TERMS = 500_000
 
 
 def key_of(term: Term) -> tuple[Hashable, ...]:
+    if isinstance(term, str):
+        return tuple(nfc(term))
     return tuple(nfc(symbol) if isinstance(symbol, str) else symbol for symbol in term)
 
 
@@ -55,6 +57,12 @@ def distinct_terms(words: Words) -> list[Term]:
     with suppress(TypeError):
         return [distinct[key] for key in sorted(distinct)]
     return list(distinct.values())
+
+
+def numbers_of(occurrences: list[Term], terms: list[Term]) -> list[int]:
+    keys: Any = nfc if all(isinstance(term, str) for term in occurrences) else key_of
+    numbers = {key: number for number, key in enumerate(map(keys, terms))}
+    return [*map(numbers.__getitem__, map(keys, occurrences))]
 
 
 def packed(terms: list[Term]) -> Packed:

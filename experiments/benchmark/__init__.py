@@ -1,0 +1,1 @@
+"""Times every public function and command: `python -m experiments.benchmark`."""
