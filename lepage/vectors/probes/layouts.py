@@ -124,6 +124,7 @@ def word_map(
     (6, 2)
     """
     from sklearn.manifold import TSNE, trustworthiness
+    from threadpoolctl import threadpool_limits
 
     if not isinstance(perplexity, int | float) or not perplexity >= 1:
         raise InputError(f"perplexity must be a number of 1 or more, not {perplexity!r}")
@@ -133,14 +134,17 @@ def word_map(
     require_at_most(len(members), MAX_WORDS, "words to draw")
     known, units = lookup.words([word for word, _ in members], least=4)
     start, _ = _plane(units)
-    points = TSNE(
+    tsne = TSNE(
         perplexity=min(perplexity, (len(known) - 1) / 3),
         init=start / start[:, 0].std() * 1e-4,
         # The default of 50 or more throws a few dozen points far apart.
         learning_rate=max(len(known) / 12 / 4, min(len(known) / 4, 50)),
         method="exact" if len(known) <= _EXACT_TSNE else "barnes_hut",
         random_state=0,
-    ).fit_transform(units)
+    )
+    # On a busy machine, several threads wait for each other and take ten times as long.
+    with threadpool_limits(1, "openmp"):
+        points = tsne.fit_transform(units)
     trust = trustworthiness(units, points, n_neighbors=min(_KEPT_NEIGHBOURS, (len(known) - 1) // 2))
     group_of = dict(reversed(members))
     named = tuple(group_of[word] for word in known)
