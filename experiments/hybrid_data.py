@@ -67,18 +67,18 @@ def conll_tables(name: str, vectors: Vectors) -> dict[str, Table]:
     return tables
 
 
+def rows_in(table: Table, part: str) -> Table:
+    """The part "fit" takes three rows of four, "held out" the fourth, and "all" all."""
+    return [row for at, row in enumerate(table) if part == "all" or (at % 4 > 0) == (part == "fit")]
+
+
 def questions_from(
     tables: dict[str, Table], each: int, seed: int, banned: set[frozenset[str]], part: str = "all"
 ) -> Iterator[Question]:
-    """About `each` questions a table, more for one of many columns.
-
-    `part` "fit" takes three rows of four and "held out" the fourth.
-    """
+    """About `each` questions a table, more for one of many columns."""
     draw = random.Random(seed)
     for name, table in tables.items():
-        rows = [
-            row for at, row in enumerate(table) if part == "all" or (at % 4 > 0) == (part == "fit")
-        ]
+        rows = rows_in(table, part)
         columns = list(permutations(range(len(table[0])), 2))
         for x, y in columns:
             pairs = [(row[x], row[y]) for row in rows if _key(row[x], row[y]) not in banned]

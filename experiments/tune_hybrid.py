@@ -5,15 +5,17 @@ fits it to three rows of four, and scores it on the fourth.
 """
 
 import json
+import random
 import sys
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from experiments.common import print_table
-from experiments.hybrid_data import questions_from, sample_vectors, tuning_tables
+from experiments.hybrid_data import Table, questions_from, rows_in, sample_vectors, tuning_tables
 from lepage import distance, solve_many
 from lepage.display.report import percent
 from lepage.files import write_whole
@@ -25,6 +27,7 @@ from lepage.vectors.questions import Question
 from lepage.vectors.space import Vectors
 
 EACH = 300
+SMALL_SPACES = 400
 UNITS = 48
 EPOCHS = 20
 BATCH = 128
@@ -88,6 +91,40 @@ def spaces(vectors: Vectors, asked: Sequence[Question]) -> Iterator[Vectors]:
     yield Vectors(crowded.words, crowded.matrix + 0.025)
     noise = draw.normal(0.03, 0.035, vectors.matrix.shape)
     yield Vectors(vectors.words, vectors.matrix + noise)
+
+
+def small_lessons(
+    vectors: Vectors, tables: dict[str, Table], banned: set[frozenset[str]], part: str
+) -> Iterator[Lesson]:
+    """Spaces of a few dozen words, as teachers make them.
+
+    Some are cut from the sample. In the others, a word is the sum of a vector for its row of the
+    table and one for its column.
+    """
+    draw = random.Random(0)
+    for seed in range(SMALL_SPACES):
+        normal = partial(np.random.default_rng(seed).normal, size=draw.choice([6, 12, 30, 100]))
+        names = draw.sample(sorted(tables), draw.randint(1, 4))
+        pool = {name: rows_in(tables[name], part) for name in names}
+        few = {name: draw.sample(rows, draw.randint(3, 8)) for name, rows in pool.items()}
+        planted, noise, kept = {}, draw.uniform(0, 0.4), draw.choice([0.7, 0.9, 1])
+        if seed % 3 == 2:  # One offset serves pairs that are spelt in all sorts of ways.
+            pairs = {name: rows_in(table, part) for name, table in tables.items()}
+            few, kept = (
+                {"any": [draw.choice(rows)[:2] for rows in draw.sample([*pairs.values()], 6)]},
+                1,
+            )
+        for rows in few.values():
+            columns = [normal(0, draw.uniform(0.3, 1 + seed % 2)) for _ in rows[0]]
+            for row in rows:
+                stem = normal()
+                for word, column in zip(row, columns, strict=True):
+                    if draw.random() < kept:
+                        planted[word] = stem + column + normal(0, noise)
+        real = {word: vectors[word] for word in planted if word in vectors}
+        asked = list(questions_from(few, 15, seed, banned))
+        if asked and real:
+            yield lesson(Vectors.load(planted if seed % 3 else real), asked)
 
 
 def lesson(vectors: Vectors, asked: Sequence[Question]) -> Lesson:
@@ -167,7 +204,8 @@ def main() -> None:
         return list(questions_from(tables, EACH, seed, banned, part))
 
     variants = enumerate(spaces(vectors, asked(99, part)))
-    network = fit([lesson(space, asked(seed, part)) for seed, space in variants])
+    lessons = [lesson(space, asked(seed, part)) for seed, space in variants]
+    network = fit([*lessons, *small_lessons(vectors, tables, banned, part)])
     if part == "all":
         write(network)
         return

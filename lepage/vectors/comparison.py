@@ -108,8 +108,8 @@ def compare(
     >>> words = ["man", "woman", "king", "queen"]
     >>> space = Vectors(words, [[1, 0, 0], [0, 1, 0], [1, 0, 1], [0, 1, 1]])
     >>> found = compare("man", "woman", "king", space)
-    >>> found.string, found.vector, found.agree
-    ('woking', 'queen', False)
+    >>> found.string, found.vector, found.hybrid
+    ('woking', 'queen', 'queen')
     """
     require_top(top)
     method, [triple] = method_named(method), checked_triples([(a, b, c)])

@@ -5,7 +5,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import permutations
+from itertools import islice, permutations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +30,7 @@ _HEADINGS = {
 _MARKS = {"?", "x", "X"}
 _FORMS = "a row is A, B, C and the answer; or A, B and C alone; or a pair"
 
+Cells = tuple[str, ...]
 OnError = Callable[[InputError], object]
 
 
@@ -50,6 +51,8 @@ def alternatives(cell: str) -> tuple[str, ...]:
     >>> alternatives("dreamed/dreamt"), alternatives("1/2")
     (('dreamed', 'dreamt'), ('1/2',))
     """
+    if "/" not in cell:
+        return (cell,)
     parts = tuple(filter(None, map(str.strip, cell.split("/"))))
     short = len(parts) < 3 and min(map(len, parts), default=0) < 2
     return (cell,) if short or all(map(str.isdigit, parts)) else parts
@@ -74,13 +77,16 @@ def _columns(cells: list[str], name: str) -> dict[str, int] | None:
     return None
 
 
-def _rows(path: PathLike, encoding: str, category: str) -> Iterator[tuple[int, str, list[str]]]:
+def _rows(path: PathLike, encoding: str, category: str) -> Iterator[tuple[int, str, Cells]]:
     """The line number, the category and the terms of each row."""
     columns, started = None, False
     for number, cells in read_rows(path, encoding, spaces=True):
         if len(cells) == 1 and "\xa0" in cells[0]:  # as pasted from a web page
             cells = cells[0].split()
         line = " ".join(cells)
+        if started and not columns and ":" not in line:
+            yield number, category, tuple(cells)
+            continue
         if re.match(r":(\s+\S|\w)", line):
             category = line[1:].strip()
             continue
@@ -99,7 +105,7 @@ def _rows(path: PathLike, encoding: str, category: str) -> Iterator[tuple[int, s
             named = {role: "".join(cells[place : place + 1]) for role, place in columns.items()}
             cells = [named[role] for role in "abcd" if role in named]
             category = named.get("category") or category
-        yield number, category, cells
+        yield number, category, tuple(cells)
 
 
 def _require_room(count: int, name: str) -> None:
@@ -110,25 +116,24 @@ def _require_room(count: int, name: str) -> None:
         )
 
 
-def _terms(cells: list[str], width: int, posed: bool) -> list[str]:
+def _terms(cells: Cells, width: int, posed: bool) -> Cells:
     if len(cells) != width or not all(cells):
         raise InputError(f"{sum(map(bool, cells))} terms, where other lines have {width}")
-    if max(map(len, cells)) > MAX_TERM:
-        words = cells[:-1] + list(alternatives(cells[-1]) if width != 3 else cells[-1:])
+    if len("".join(cells)) > MAX_TERM:
+        words = cells if width == 3 else cells[:-1] + alternatives(cells[-1])
         if max(map(len, words)) > MAX_TERM:
             raise InputError(f"a term has more than {MAX_TERM:,} characters")
-    if posed and (equation := equation_of(cells)):
-        return list(unknown_last(*equation))
-    if cells[3:] == ["?"]:
+    if posed and (equation := equation_of(list(cells))):
+        return unknown_last(*equation)
+    if cells[3:] == ("?",):
         raise InputError("no answer, where other lines have one")
     return cells
 
 
 def _read_file(path: PathLike, encoding: str, group: str, on_error: OnError) -> list[Question]:
-    name, rows = name_of(path), []
-    for row in _rows(path, encoding, "questions" if path == "-" else Path(path).stem):
-        rows.append(row)
-        _require_room(len(rows), name)
+    name, category = name_of(path), "questions" if path == "-" else Path(path).stem
+    rows = list(islice(_rows(path, encoding, category), MAX_QUESTIONS + 1))
+    _require_room(len(rows), name)
     if not rows:
         raise InputError(f"{name} holds no questions; {_FORMS}")
     width = Counter(len(cells) for _, _, cells in rows).most_common(1)[0][0]
@@ -148,19 +153,17 @@ def _read_file(path: PathLike, encoding: str, group: str, on_error: OnError) -> 
     if width == 2:
         return _from_pairs(sound, group, name)
     # Google's set marks its syntactic sections as gram1 to gram9.
-    marked = {category for category, _ in sound if re.match(r"gram\d", category)}
+    syntactic = {category: bool(re.match(r"gram\d", category)) for category in dict(sound)}
+    groups = dict.fromkeys(syntactic, group)
+    if not group and any(syntactic.values()):
+        groups = {name: ("semantic", "syntactic")[marked] for name, marked in syntactic.items()}
     return [
-        Question(
-            *(cells[0], cells[1], cells[2]),
-            alternatives(cells[3]) if cells[3:] else (),
-            category,
-            group or (("semantic", "syntactic")[category in marked] if marked else ""),
-        )
-        for category, cells in sound
+        Question(a, b, c, alternatives(d[0]) if d else (), category, groups[category])
+        for category, (a, b, c, *d) in sound
     ]
 
 
-def _from_pairs(rows: list[tuple[str, list[str]]], group: str, name: str) -> list[Question]:
+def _from_pairs(rows: list[tuple[str, Cells]], group: str, name: str) -> list[Question]:
     """Each pair of a category as the example for each other, as in BATS."""
     pairs: dict[str, dict[tuple[str, tuple[str, ...]], None]] = {}
     for category, (first, second) in rows:

@@ -15,6 +15,8 @@ EPSILON = 0.001
 _MOST_PROBES = 2048
 _TILE_CELLS = 1 << 19
 _STRETCH = 256
+_CACHED_ROWS = 512
+"""A tile that stays in the processor's cache while a few probes pass over it in turn."""
 _ONE, _TWO, _SHIFT = np.float32(1), np.float32(2), np.float32(1 + 2 * EPSILON)
 
 
@@ -151,7 +153,9 @@ def _scan(matrix: Floats, norms: Floats, probes: Floats, asked: Queries, found: 
         asked.weights[:] = 1, 0, 0
     few = len(probes) < 5
     # A width that is not a power of two spreads the rows of a tile over the processor's cache.
-    width = (512 if few else max(_TILE_CELLS // len(probes) // _STRETCH, 1) * _STRETCH) - 16
+    width = max(_TILE_CELLS // len(probes) // _STRETCH, 1) * _STRETCH - 16
+    if few and len(probes) > 1:
+        width = _CACHED_ROWS
     scores, lengths = np.empty(_STRETCH, np.float32), np.array(norms)
     scales = 1 / np.where(norms > 0, norms, _ONE)
     for first in range(0, len(matrix), width):

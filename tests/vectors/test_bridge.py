@@ -38,6 +38,24 @@ def test_the_hybrid_on_a_language_that_it_was_not_tuned_on(triple):
     assert compare(*triple, TOY).hybrid == CASES[triple]
 
 
+def test_the_hybrid_in_a_space_of_a_few_words():
+    stems = {"man": "woman", "king": "queen", "go": "went", "see": "saw", "walk": "walked"}
+    axes, rows = np.eye(8), {}
+    for at, (first, second) in enumerate(stems.items()):
+        rows |= {first: axes[at], second: axes[at] + axes[6 + (at > 1)]}
+    cases = {
+        ("man", "woman", "king"): "queen",
+        ("man", "king", "woman"): "queen",
+        ("go", "went", "see"): "saw",
+        ("walk", "walked", "go"): "went",
+        ("go", "went", "walk"): "walked",
+        ("walk", "walked", "jump"): "jumped",
+        ("walk", "walked", "leap"): "leaped",
+    }
+    found = compare_many(cases, rows | {"leap": axes[5]})
+    assert [answers.hybrid for answers in found] == list(cases.values())
+
+
 def test_the_scale_of_a_space_changes_nothing():
     scaled = Vectors(TOY.words, TOY.matrix * np.linspace(0.01, 50, len(TOY))[:, None])
     assert [answers.hybrid for answers in compare_many(CASES, scaled)] == list(CASES.values())
