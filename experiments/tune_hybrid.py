@@ -109,11 +109,8 @@ def small_lessons(
         few = {name: draw.sample(rows, draw.randint(3, 8)) for name, rows in pool.items()}
         planted, noise, kept = {}, draw.uniform(0, 0.4), draw.choice([0.7, 0.9, 1])
         if seed % 3 == 2:  # One offset serves pairs that are spelt in all sorts of ways.
-            pairs = {name: rows_in(table, part) for name, table in tables.items()}
-            few, kept = (
-                {"any": [draw.choice(rows)[:2] for rows in draw.sample([*pairs.values()], 6)]},
-                1,
-            )
+            every = [rows_in(table, part) for table in tables.values()]
+            few, kept = {"any": [draw.choice(rows)[:2] for rows in draw.sample(every, 6)]}, 1
         for rows in few.values():
             columns = [normal(0, draw.uniform(0.3, 1 + seed % 2)) for _ in rows[0]]
             for row in rows:

@@ -17,6 +17,7 @@ _TILE_CELLS = 1 << 19
 _STRETCH = 256
 _CACHED_ROWS = 512
 """A tile that stays in the processor's cache while a few probes pass over it in turn."""
+_TINY = np.float32(1e-30)
 _ONE, _TWO, _SHIFT = np.float32(1), np.float32(2), np.float32(1 + 2 * EPSILON)
 
 
@@ -46,7 +47,8 @@ class Found(NamedTuple):
 
 
 def queries(form: int, probes: Rows, weights: Sequence[float] | Floats, barred: Rows) -> Queries:
-    spread = np.broadcast_to(np.asarray(weights, np.float32), probes.shape)
+    spread = np.empty(probes.shape, np.float32)
+    spread[:] = weights
     return Queries(np.full(len(probes), form), probes, spread, barred)
 
 
@@ -132,6 +134,8 @@ def search(
 ) -> Found:
     """The `top` best rows for each query, in one pass over the matrix for each batch of probes."""
     shape = len(asked.forms), min(top, len(matrix))
+    if shape[0] == 1 and asked.forms[0] == SUM and extra is None:
+        return _one_sum(matrix, norms, asked, shape[1])
     found = Found(np.full(shape, UNKNOWN), np.full(shape, -np.inf, np.float32))
     for chosen in _batches(asked.probes, np.arange(shape[0])) if shape[0] else ():
         used, places = np.unique(asked.probes[chosen], return_inverse=True)
@@ -143,6 +147,17 @@ def search(
         _scan(matrix, norms, directions(probes), batch, part)
         found.rows[chosen], found.scores[chosen] = part
     return found
+
+
+def _one_sum(matrix: Floats, norms: Floats, asked: Queries, top: int) -> Found:
+    """The usual single query, for which setting up a scan would cost as much as the product."""
+    probes = asked.probes[0]
+    scores = matrix @ (asked.weights[0] / np.maximum(norms[probes], _TINY) @ matrix[probes])
+    scores /= np.maximum(norms, _TINY)
+    scores[norms == 0] = scores[[row for row in asked.barred[0].tolist() if row >= 0]] = -np.inf
+    rows = (scores >= np.partition(scores, -top)[-top]).nonzero()[0]
+    rows = rows[(-scores[rows]).argsort(kind="stable")[:top]]
+    return Found(np.where(scores[rows] > -np.inf, rows, UNKNOWN)[None], scores[rows][None])
 
 
 def _scan(matrix: Floats, norms: Floats, probes: Floats, asked: Queries, found: Found) -> None:

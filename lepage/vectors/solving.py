@@ -28,7 +28,7 @@ class Posed:
     def best(self, top: int) -> list[Neighbour]:
         matrix, norms = self.vectors.matrix, self.vectors.norms
         (rows,), (scores,) = search(matrix, norms, self.query, top + len(self.barred), self.extra)
-        kept = ~np.isin(rows, self.barred)
+        kept = (rows[:, None] != self.barred).all(axis=1)
         return self.vectors.ranking(rows[kept], self._natural(scores[kept]))[:top]
 
     def ranks(self, rows: Iterable[int]) -> list[int | None]:

@@ -26,6 +26,7 @@ from lepage.vectors.hybrid.spelling import (
 )
 from lepage.vectors.space import Vectors
 
+_LONGEST_WORD = 100
 _LONGEST_AFFIX = 6
 _SHORTEST_STEM = 2
 _WINDOW = 64
@@ -88,10 +89,15 @@ def _near_in_order(spellings: Spellings, order: Rows, words: int, from_end: bool
     return count
 
 
+def _is_word(text: str) -> bool:
+    """Large vocabularies are full of numbers and addresses, which have no morphology."""
+    return text[:1].isalpha() and len(text) <= _LONGEST_WORD
+
+
 def _close_pairs(vectors: Vectors, spellings: Spellings, least: float) -> tuple[Rows, Floats]:
     """The pairs that differ by an affix and whose cosine is above `least`, with those cosines."""
     words = vectors.words
-    rows = [row for row in np.flatnonzero(vectors.norms).tolist() if words[row][:1].isalpha()]
+    rows = [row for row in np.flatnonzero(vectors.norms).tolist() if _is_word(words[row])]
     pairs, cosines = [np.empty((0, 2), np.int64)], [np.empty(0, np.float32)]
     out = np.empty((_WORDS_AT_ONCE * _WINDOW, 2), np.int64)
     for from_end in (False, True):
