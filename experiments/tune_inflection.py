@@ -19,8 +19,9 @@ from experiments.inflection_data import SIZES, languages, rows
 from lepage.metric.arrays import ranges, running_total
 from lepage.morphology.inflection.entries import Entry
 from lepage.morphology.inflection.inflector import WEIGHTS, Inflector, confidences
-from lepage.morphology.inflection.letters import Ints, as_words, loosen
-from lepage.morphology.inflection.table import Table, best_of_each
+from lepage.morphology.inflection.letters import Ints, as_words
+from lepage.morphology.inflection.rivals import best_of_each
+from lepage.morphology.inflection.table import Table
 
 Matrix = NDArray[np.float32]
 
@@ -54,7 +55,7 @@ class Network(NamedTuple):
 def trial(language: str, size: str, lexicon: Sequence[Entry], gold: Sequence[Entry]) -> Trial:
     lemmas, forms, tags = zip(*gold, strict=True)
     pool, clues = Inflector(Table(*zip(*lexicon, strict=True))).examine(lemmas, tags)
-    right = pool.forms == as_words([*map(loosen, forms)])[pool.owners]
+    right = pool.written_forms() == as_words(forms)[pool.owners]
     # A few weak forms stay in, so that the fit learns to refuse those too.
     scores = pool.rough_scores() + 100 * (np.random.default_rng(0).random(len(right)) < 0.05)
     best = best_of_each(pool.owners, scores, len(gold), RIVALS)

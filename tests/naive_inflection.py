@@ -49,7 +49,9 @@ def pattern_votes(pairs, word):
         return "".join(symbol for symbol in text if symbol in VOWELS)
 
     def shape(text):
-        return "".join("V" if symbol in VOWELS else "C" for symbol in text)
+        return "".join(
+            "V" if symbol in VOWELS else symbol if symbol == " " else "C" for symbol in text
+        )
 
     votes = defaultdict(float)
     for first, pattern in pairs:
@@ -57,6 +59,7 @@ def pattern_votes(pairs, word):
             4 * shared_end(first, word)
             + 2 * min(3, shared_end(vowels(first), vowels(word)))
             + min(4, shared_end(first[::-1], word[::-1]))
+            + 12 * (min(first.count(" "), 2) == min(word.count(" "), 2))
             + shared_end(shape(first), shape(word)) // 2
         )
         votes[pattern] += math.exp(0.3 * likeness)

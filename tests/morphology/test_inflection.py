@@ -115,6 +115,11 @@ def test_forms_of_several_words():
     ]
     assert best(rows, "lachen", "V;PRF") == "habe gelacht"
     assert best(rows, "zuhören", "V;PST") == "hörte zu"
+    # This particle moves only in another tag's row.
+    rows += [("mitmachen", "macht mit", "V;PRS"), ("kaufen", "kaufte", "V;PST")]
+    assert best(rows, "mitteilen", "V;PST") == "teilte mit"
+    assert best(rows, "lachen", "V;PST") == "lachte"
+    assert Lexicon(rows).analyse("teilte mit")[0].lemma == "mitteilen"
     rows = [(verb, verb + "ed", "V;PST") for verb in ("walk", "jump", "talk", "open", "play")]
     rows += [("pick up", "picked up", "V;PST"), ("call off", "called off", "V;PST")]
     assert best(rows, "turn down", "V;PST") == "turned down"

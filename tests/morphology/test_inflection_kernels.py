@@ -14,11 +14,12 @@ from lepage.morphology.inflection.grams import Grams, Spelling
 from lepage.morphology.inflection.habits import Habits
 from lepage.morphology.inflection.letters import SOUNDS, as_words, loosen, mix, pack
 from lepage.morphology.inflection.models import OVERALL, choose_models
+from lepage.morphology.inflection.rivals import best_of_each
 from lepage.morphology.inflection.scripts import align
 from lepage.morphology.inflection.table import Table
 from lepage.morphology.inflection.tags import TagSet
 
-words = st.text("aebt", min_size=1, max_size=7)
+words = st.text("aebt ", min_size=1, max_size=7)
 tags = st.sampled_from(["N;SG", "N;PL", "N;DU"])
 tables = st.lists(
     st.tuples(words, words, tags), min_size=1, max_size=25, unique_by=lambda row: row[::2]
@@ -119,8 +120,12 @@ def input_rows(lemma, script, known, features, sounds, contexts, out):
 def test_the_network_is_a_softmax_over_summed_rows(rows, lemma, form):
     table = Table(*zip(*rows, strict=True))
     habits, questions = Habits(table, np.arange(table.size)), table.ask(["t" + lemma * 8], ["N;SG"])
-    (scripts, _), owners = scripts_for(questions.lemmas[0], [form])
-    weights, script, features = habits._weights, scripts.symbols, questions.tags.features().symbols
+    (scripts, _), owners = scripts_for(questions.lemmas[0], [form + "a", form])
+    weights, script, features = (
+        habits._weights,
+        scripts.symbols[scripts.starts[1] :],
+        questions.tags.features().symbols,
+    )
     contexts, marks = np.empty((len(script), STEP_CONTEXTS), np.int64), features.astype(np.int64)
     input_rows(questions.packed.symbols, script, script[:0], features, SOUNDS, contexts, marks)
     lanes = [weights.lanes[step] if step >= 0 else -1 - step for step in script]
@@ -129,7 +134,9 @@ def test_the_network_is_a_softmax_over_summed_rows(rows, lemma, form):
         naive.step_fit(weights, row % size, marks % size, lane)
         for row, lane in zip(contexts, lanes, strict=True)
     ]
-    assert habits.judge(questions, scripts, owners)[0] == pytest.approx(expected, abs=0.01)
+    assert habits.judge(questions, scripts, owners)[0][-len(script) :] == pytest.approx(
+        expected, abs=0.01
+    )
 
 
 @given(st.lists(words, min_size=1, max_size=6), words)
@@ -137,3 +144,11 @@ def test_spelling_is_a_smoothed_count(known, word):
     grams = Grams.of(as_words(["b", word]))
     found = grams.total(Spelling(Grams.of(as_words(known))).fits(grams))[1]
     assert found == pytest.approx(naive.spelling_fit(known, word), rel=1e-4)
+
+
+@given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 3))), st.integers(0, 4))
+def test_the_best_of_each_owner(items, top):
+    owners, scores = np.array(items, np.int64).reshape(-1, 2).T
+    for owner, best in enumerate(best_of_each(owners, scores, 3, top).tolist()):
+        own = sorted(np.flatnonzero(owners == owner), key=lambda place: -scores[place])
+        assert best == (own + [-1] * top)[:top]

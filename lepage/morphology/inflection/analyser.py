@@ -6,21 +6,19 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from lepage.analogy.batch import chunks_of
-from lepage.metric.symbols import nfc
 from lepage.morphology.inflection.answers import Inflection, precedents
-from lepage.morphology.inflection.clues import log_shares
 from lepage.morphology.inflection.entries import Entry
 from lepage.morphology.inflection.grams import Grams, Spelling
 from lepage.morphology.inflection.inflector import ANALOGIES, CHUNK, Inflector
-from lepage.morphology.inflection.letters import Floats, Ints, Words, as_words, loosen
+from lepage.morphology.inflection.letters import Floats, Ints, Words, as_words
 from lepage.morphology.inflection.models import OVERALL, choose_models
+from lepage.morphology.inflection.particles import written_lemma
 from lepage.morphology.inflection.pool import solve_all
-from lepage.morphology.inflection.table import best_of_each
+from lepage.morphology.inflection.rivals import best_of_each, log_shares
 
 CONTENDERS = 16
-# Exponents, chosen on dev data, of: the models' votes, the lemma's likelihood, the tag's rows, and
-# the chance of the form once the reading is inflected.
-_POWERS = np.array([1, 0.5, 0.3, 1])
+# Exponents, chosen on dev data, of: the models' votes, the lemma's likelihood and the tag's rows.
+_POWERS = np.array([0.8, 0.7, 0.4])
 
 
 class Analyser:
@@ -38,7 +36,9 @@ class Analyser:
     def _lemma_fits(self, lemmas: Words) -> Floats:
         """The log-likelihood of each lemma, as one of the lexicon's or as a new one."""
         grams, table = Grams.of(lemmas), self._table
-        numbers = np.array([table.lemma_numbers.get(nfc(lemma), -1) for lemma in lemmas], np.int64)
+        numbers = np.array(
+            [table.lemma_numbers.get(written_lemma(lemma), -1) for lemma in lemmas], np.int64
+        )
         as_new = np.log(self._new_share) + grams.total(self._spelling.fits(grams))
         as_known = np.log((1 - self._new_share) * table.lemma_sizes[numbers] / table.size)
         fits: Floats = np.logaddexp(as_new, np.where(numbers < 0, -np.inf, as_known))
@@ -60,25 +60,33 @@ class Analyser:
         owners, tags = np.divmod(np.array([job for job, _ in readings], np.int64), count)
         lemmas = as_words([lemma for _, lemma in readings])
         logs = np.log([*readings.values()]), self._lemma_fits(lemmas), np.log(table.tag_sizes[tags])
-        odds = _POWERS[:3] @ np.array(logs)
+        odds = _POWERS @ np.array(logs)
         best = best_of_each(owners, odds, len(words), CONTENDERS)
         names = table.tags.names
-        empty = (n for n in best[best >= 0] if not table.rows_of(nfc(lemmas[n]), names[tags[n]]))
+        empty = (
+            n
+            for n in best[best >= 0]
+            if not table.rows_of(written_lemma(lemmas[n]), names[tags[n]])
+        )
         best = np.fromiter(empty, np.int64)
-        return owners[best], [*map(nfc, lemmas[best])], [names[n] for n in tags[best]], odds[best]
+        return (
+            owners[best],
+            [*map(written_lemma, lemmas[best])],
+            [names[n] for n in tags[best]],
+            odds[best],
+        )
 
     def _guessed(self, forms: list[str], top: int, explain: bool) -> list[list[Inflection]]:
         """Readings that lead back to the form. Confidence is their share, times that chance."""
-        words = as_words([*map(loosen, forms)])
+        words = as_words([*map(self._table.particles.form, forms)])
         owners, lemmas, tags, odds = self._contenders(words)
         answers: list[list[Inflection]] = [[] for _ in forms]
         if not lemmas:
             return answers
         pool, chances = self._inflector.weigh(lemmas, tags)
-        hits = np.flatnonzero(pool.forms == words[owners[pool.owners]])
+        hits = np.flatnonzero(pool.written_forms() == as_words(forms)[owners[pool.owners]])
         readings, chances = pool.owners[hits], chances[hits]
-        scores = odds[readings] + _POWERS[3] * np.log(chances + 1e-9)
-        shares = np.exp(log_shares(scores, owners[readings]))
+        shares = np.exp(log_shares(odds[readings], owners[readings]))
         strongest = pool.strongest(ANALOGIES * explain)
         for k in np.argsort(-shares * chances, kind="stable"):
             n, found = readings[k], answers[owners[readings[k]]]

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lepage.metric.distances import distance
-from lepage.metric.symbols import nfc
 from lepage.morphology.inflection.letters import Ints
+from lepage.morphology.inflection.particles import written_form, written_lemma
 from lepage.morphology.inflection.pool import ASKED, UNTAGGED, Pool
 from lepage.morphology.inflection.table import Table
 
@@ -91,7 +91,10 @@ def _precedent(table: Table, pool: Pool, number: int, asked: str) -> Precedent:
     """Analogy `number` of a pool, with all that it rests on."""
     batch = next(batch for batch in reversed(pool.analogies) if batch.first <= number)
     row, special = number - batch.first, {ASKED: asked, UNTAGGED: None, table.lemma_tag: LEMMA}
-    a, b, c, d = map(nfc, batch.terms[row])
+    a, b, c, d = (
+        written_lemma(term) if tag == table.lemma_tag else written_form(term)
+        for term, tag in zip(batch.terms[row], batch.tags[row], strict=True)
+    )
     tags = (
         special[tag] if tag in special else table.tags.names[tag]
         for tag in batch.tags[row].tolist()

@@ -9,6 +9,7 @@ from lepage.morphology.inflection import habits
 from lepage.morphology.inflection.grams import Grams, Spelling
 from lepage.morphology.inflection.letters import Floats, Ints, Words
 from lepage.morphology.inflection.pool import Pool, Route
+from lepage.morphology.inflection.rivals import highest, log_shares
 from lepage.morphology.inflection.scripts import DROP, KEEP
 from lepage.morphology.inflection.table import Table
 
@@ -50,20 +51,6 @@ def _among(keys: Ints, sorted_keys: Ints) -> NDArray[np.bool_]:
     return found
 
 
-def _best(values: Floats, owners: Ints) -> Floats:
-    """For each form, the highest value among its rivals and itself."""
-    best = np.full(owners.max(initial=0) + 1, -np.inf)
-    np.maximum.at(best, owners, values)
-    return best[owners]
-
-
-def log_shares(scores: Floats, owners: Ints) -> Floats:
-    """The log-softmax among rivals."""
-    scores = scores - _best(scores, owners)
-    shares: Floats = scores - np.log(np.bincount(owners, np.exp(scores))[owners])
-    return shares
-
-
 def _damped(logs: Floats) -> Floats:
     return -np.log1p(-np.minimum(logs, 0))
 
@@ -93,7 +80,7 @@ def _fits(pool: Pool) -> Clues:
     }.items():
         yield f"{name} fit", _damped(fit)
         yield f"{name} share", _damped(log_shares(fit, owners))
-        yield f"{name} best", _damped(_best(fit, owners))
+        yield f"{name} best", _damped(highest(fit, owners))
     yield "worst feature", _damped(fits[habits.WORST_FEATURE])
     yield "worst step", _damped(np.minimum.reduceat(pool.step_fits, pool.scripts.starts[:-1]))
 
@@ -119,7 +106,7 @@ def _spelling(table: Table, norms: Norms, pool: Pool) -> Clues:
     in_tag = _among(grams.trigrams(tags.numbers[owners]), norms.tag_trigrams)
     for name, found in (("own forms", in_own), ("tag", in_tag), ("either", in_own | in_tag)):
         shown, missing = grams.total(new & found), grams.total(new & ~found)
-        yield f"runs in {name}", np.sqrt(_best(shown, owners) - shown)
+        yield f"runs in {name}", np.sqrt(highest(shown, owners) - shown)
         yield f"runs not in {name}", np.sqrt(missing)
 
 

@@ -14,6 +14,7 @@ from lepage.morphology.inflection.tags import features_of
 from lepage.rows import cells_of, content_lines, read_rows
 
 MAX_ROWS = 5_000_000
+MAX_TAG = 1000
 COLUMNS = ("lemma", "form", "tag")
 
 _SAMPLE, _NOTICES = 200, 5
@@ -46,7 +47,7 @@ class Line(NamedTuple):
 
 def checked_tag(tag: object) -> str:
     """The trimmed tag, if it has a feature and is within the limits."""
-    checked = checked_word(tag, "tag", longest=1000)
+    checked = checked_word(tag, "tag", longest=MAX_TAG)
     features_of(checked)
     return checked
 

@@ -31,7 +31,8 @@ WIDTH = 64
 STEM, AFFIX, PRESENT, ABSENT, WORST_FEATURE = range(5)
 
 _RATE, _MARK_RATE = 0.035, 0.4
-_ASKED_AT_ONCE = 1024
+_MASTERED = -0.002
+_ASKED_AT_ONCE, _PATHS = 1024, 1 << 14
 
 
 class _Cases(NamedTuple):
@@ -57,7 +58,10 @@ class _Weights(NamedTuple):
 
 class _Scratch(NamedTuple):
     contexts: Ints
+    paths: Ints
+    path_fits: Floats
     rows: Ints
+    units: NDArray[np.uint8]
     hidden: Matrix
     scores: Matrix
     slopes: Matrix
@@ -77,16 +81,46 @@ def _clear(target: Matrix) -> None:
 
 
 @inline
+def _gather(
+    weights: _Weights,
+    contexts: Ints,
+    features: Symbols,
+    learns: bool,
+    chance: int,
+    scratch: _Scratch,
+) -> int:
+    """Sum a step's input rows in `hidden`, and list them. Learning hides some of the contexts."""
+    count, mask, rows = 0, len(weights.inputs) - 1, scratch.rows
+    for context in contexts:
+        chance = chance * 6364136223846793005 + 1442695040888963407
+        rows[count] = context & mask
+        count += not learns or (chance >> 40) & 1023 < 1024 * weights.share_kept
+    _clear(scratch.hidden)
+    for row in rows[:count]:
+        _add(scratch.hidden, weights.inputs[row], 1.0 if learns else weights.share_kept)
+    for feature in features:
+        rows[count] = mix(feature, STEP_CONTEXTS) & mask
+        _add(scratch.hidden, weights.inputs[rows[count]], 1.0)
+        count += 1
+    return count
+
+
+@inline
 def _step(weights: _Weights, count: int, lane: int, rate: float, scratch: _Scratch) -> float:
     """The log-likelihood of a step whose inputs are summed in `hidden`; then a gradient step.
 
     scores = softmax(max(hidden, 0) @ outputs)
     """
-    _, rows, hidden, scores, slopes = scratch
-    _clear(scores)
+    _, _, _, rows, units, hidden, scores, slopes = scratch
+    # Listing the active units first spares the later loops a branch that nothing can predict.
+    firing = 0
     for j in range(WIDTH):
-        if hidden[j] > 0:
-            _add(scores, weights.outputs[j], hidden[j])
+        units[np.uint64(firing)] = j
+        firing += hidden[j] > 0
+    active = units[:firing]
+    _clear(scores)
+    for j in active:
+        _add(scores, weights.outputs[j], hidden[j])
     most, total = scores[0], 0.0
     for k in range(weights.steps):
         most = max(most, scores[k])
@@ -100,11 +134,10 @@ def _step(weights: _Weights, count: int, lane: int, rate: float, scratch: _Scrat
         for k in range(weights.steps):
             if abs(scores[k]) > 0.002 * total:
                 error = np.float32(rate * scores[k] / total)
-                for j in range(WIDTH):
-                    slopes[j] += error * weights.outputs[j, k] * (hidden[j] > 0)
-        for j in range(WIDTH):
-            if hidden[j] > 0:
-                _add(weights.outputs[j], scores, -rate * hidden[j] / total)
+                for j in active:
+                    slopes[j] += error * weights.outputs[j, k]
+        for j in active:
+            _add(weights.outputs[j], scores, -rate * hidden[j] / total)
         for row in rows[:count]:
             _add(weights.inputs[row], slopes, -1.0)
     return float(own - np.log(total))
@@ -152,10 +185,10 @@ def _walk(
 ) -> None:
     """Judge each script in `order`; and learn from it, unless `marked_from` is negative.
 
-    Learning hides a random share of the contexts, and slows down to the end. Marks need fewer
-    visits, so they join at visit `marked_from`.
+    Learning slows down to the end, and mostly skips steps that it has mastered. Marks need fewer
+    visits, so they join at visit `marked_from`. Judging reuses the steps that scripts begin with.
     """
-    learns, chance, mask = marked_from >= 0, 1, len(weights.inputs) - 1
+    learns, chance = marked_from >= 0, 1
     for visit in range(len(order)):
         n = order[visit]
         case, script = owners[n], scripts.symbols[span(scripts, n)]
@@ -164,22 +197,19 @@ def _walk(
         alongside = known.symbols[span(known, other)] if other >= 0 else script[:0]
         step_contexts(lemma, script, alongside, sounds, scratch.contexts)
         rate = _RATE * (1.05 - visit / len(order)) * learns
+        fitted, path = step_fits[span(scripts, n)], case
         for s in range(len(script)):
-            count = 0
-            for context in scratch.contexts[s]:
-                chance = chance * 6364136223846793005 + 1442695040888963407
-                scratch.rows[count] = context & mask
-                count += not learns or (chance >> 40) & 1023 < 1024 * weights.share_kept
-            _clear(scratch.hidden)
-            for row in scratch.rows[:count]:
-                _add(scratch.hidden, weights.inputs[row], 1.0 if learns else weights.share_kept)
-            for feature in features:
-                scratch.rows[count] = mix(feature, STEP_CONTEXTS) & mask
-                _add(scratch.hidden, weights.inputs[scratch.rows[count]], 1.0)
-                count += 1
-            lane = -1 - script[s] if script[s] < 0 else weights.lanes[script[s] & 0xFFFF]
-            fit = step_fits[scripts.starts[n] + s] = _step(weights, count, lane, rate, scratch)
-            fits[n, STEM if script[s] < 0 else AFFIX] += fit
+            path, chance = mix(path, script[s]), mix(chance, 0)
+            slot = path & (len(scratch.paths) - 1)
+            if learns and fitted[s] > _MASTERED and chance & 3:
+                continue
+            if learns or scratch.paths[slot] != path:
+                count = _gather(weights, scratch.contexts[s], features, learns, chance, scratch)
+                lane = -1 - script[s] if script[s] < 0 else weights.lanes[script[s] & 0xFFFF]
+                scratch.paths[slot] = path
+                scratch.path_fits[slot] = _step(weights, count, lane, rate, scratch)
+            fitted[s] = scratch.path_fits[slot]
+            fits[n, STEM if script[s] < 0 else AFFIX] += fitted[s]
         if visit >= marked_from:
             count = marks_of(lemma, script, sounds, scratch.rows)
             _read_back(weights, features, count, learns, scratch, fits[n])
@@ -234,10 +264,13 @@ class Habits:
         longest = int(np.diff(scripts.starts).max(initial=0))
         scratch = _Scratch(
             np.empty((longest, STEP_CONTEXTS), np.int64),
+            np.zeros(_PATHS, np.int64),
+            np.empty(_PATHS),
             np.empty(MARKS_A_STEP * longest + STEP_CONTEXTS + MAX_TAG_FEATURES, np.int64),
+            np.empty(WIDTH, np.uint8),
             *np.empty((3, WIDTH), np.float32),
         )
-        out = np.empty(len(scripts.symbols)), np.zeros((len(owners), WORST_FEATURE + 1))
+        out = np.full(len(scripts.symbols), -np.inf), np.zeros((len(owners), WORST_FEATURE + 1))
         _walk(
             self._weights,
             cases,

@@ -6,14 +6,15 @@ from importlib.resources import files
 
 import numpy as np
 
-from lepage.metric.symbols import nfc
 from lepage.morphology.inflection.answers import Inflection, precedents
-from lepage.morphology.inflection.clues import Norms, clues_of, log_shares
+from lepage.morphology.inflection.clues import Norms, clues_of
 from lepage.morphology.inflection.habits import Habits
 from lepage.morphology.inflection.letters import Floats, Ints
+from lepage.morphology.inflection.particles import written_form
 from lepage.morphology.inflection.pool import Pool
+from lepage.morphology.inflection.rivals import best_of_each, log_shares
 from lepage.morphology.inflection.routes import propose
-from lepage.morphology.inflection.table import Table, best_of_each
+from lepage.morphology.inflection.table import Table
 
 # Habits and norms come from a seeded sample of a larger lexicon. Models come from all of it.
 STUDIED_ROWS = 30_000
@@ -64,14 +65,16 @@ class Inflector:
     ) -> list[list[Inflection]]:
         """Up to `top` forms for each lemma and tag, best first."""
         pool, chances = self.weigh(*zip(*questions, strict=True))
-        ranked = best_of_each(pool.owners, chances, len(questions), min(top, len(chances)))
+        ranked = best_of_each(
+            pool.owners, chances, len(questions), min(top, np.bincount(pool.owners).max())
+        )
         strongest, answers = pool.strongest(ANALOGIES * explain), []
         for (lemma, tag), numbers in zip(questions, ranked, strict=True):
-            # Marks in another order may compose to the same form.
+            # Two ways to mark a word may be written alike.
             found: dict[str, Inflection] = {}
             for n in numbers[numbers >= 0]:
                 form, analogies = (
-                    nfc(pool.forms[n]),
+                    written_form(pool.forms[n]),
                     precedents(self.table, pool, strongest[n], tag),
                 )
                 found.setdefault(form, Inflection(lemma, form, tag, float(chances[n]), analogies))

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from lepage.analogy.sounds import CODE_POINT_SOUNDS, VOWEL, Sounds
+from lepage.analogy.sounds import CODE_POINT_SOUNDS, SEPARATOR, VOWEL, Sounds
 from lepage.compiled import inline
 from lepage.errors import InputError, LimitError
 from lepage.metric.symbols import Packed, nfc, starts_of
@@ -19,6 +19,8 @@ Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
 MAX_WORD = 200
+# Stands after the part of a word that can move. No word of a lexicon holds a control character.
+PARTICLE_END = "\2"
 
 # These marks come and go while the letter under them stays. Others, as in ä, make a new letter.
 _LOOSE_MARKS = "\u0300\u0301\u0302\u0303\u0304\u030f\u0311\u0342"
@@ -62,7 +64,7 @@ def _sounds() -> Sounds:
     sounds = CODE_POINT_SOUNDS.copy()
     signs = range(0x591, len(sounds) - 1)
     sounds[[sign for sign in signs if unicodedata.category(chr(sign)) in ("Mn", "Mc")]] = VOWEL
-    sounds[ord("y")] = VOWEL
+    sounds[ord("y")], sounds[ord(PARTICLE_END)] = VOWEL, SEPARATOR
     return sounds
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import numpy as np
@@ -27,6 +27,7 @@ from lepage.morphology.inflection.inflector import CHUNK, Inflector
 from lepage.morphology.inflection.letters import checked_word
 from lepage.morphology.inflection.table import Table
 from lepage.morphology.inflection.tags import features_of, part_of_speech
+from lepage.parallel import in_order, thread_count
 
 Item = TypeVar("Item")
 
@@ -117,11 +118,17 @@ class Lexicon:
     def _ranked(
         self, questions: Iterable[tuple[str, str]], top: int, explain: bool
     ) -> Iterator[list[Inflection]]:
-        for chunk in chunks_of(questions, CHUNK):
+        def answer(chunk: list[tuple[str, str]]) -> list[list[Inflection]]:
             listed = [self._listed(*question)[:top] for question in chunk]
             new = [question for question, forms in zip(chunk, listed, strict=True) if not forms]
             solved = iter(self._learn().inflect(new, top, explain) if new else ())
-            yield from (forms or next(solved) for forms in listed)
+            return [forms or next(solved) for forms in listed]
+
+        chunks = chunks_of(questions, CHUNK)
+        if isinstance(questions, Sized) and len(questions) <= CHUNK:
+            return chain.from_iterable(map(answer, chunks))
+        # Python's own share of the work leaves nothing to gain from more threads.
+        return chain.from_iterable(in_order(answer, chunks, workers=min(thread_count(None), 2)))
 
     def inflect(self, lemma: str, tag: str, top: int = 5) -> list[Inflection]:
         """Up to `top` forms, best first, and at least one. A listed cell gives its listed forms."""
@@ -153,7 +160,7 @@ class Lexicon:
             wanted = set(features_of(checked_tag(features)))
             if not (tags := [tag for tag in self.tags if wanted <= set(features_of(tag))]):
                 raise InputError(f"no tag of the lexicon has all the features of {features!r}")
-        return [found[0] for found in self._ranked(((lemma, tag) for tag in tags), 1, explain=True)]
+        return [found[0] for found in self._ranked([(lemma, tag) for tag in tags], 1, explain=True)]
 
     def analyse(self, form: str, top: int = 5) -> list[Inflection]:
         """Up to `top` lemmas and tags of a form, best first. Those that are listed come first."""

@@ -12,14 +12,24 @@ from lepage.analogy.sounds import VOWEL, Sounds, sound_at
 from lepage.compiled import inline, lean
 from lepage.metric.strings import count_bits
 from lepage.metric.symbols import Packed
-from lepage.morphology.inflection.letters import SOUNDS, Floats, Ints, Words, mix, pack, span
+from lepage.morphology.inflection.letters import (
+    PARTICLE_END,
+    SOUNDS,
+    Floats,
+    Ints,
+    Words,
+    mix,
+    pack,
+    span,
+)
 
 # The ways in which words are alike. OVERALL mixes them, and under COUNT all words are equal.
 OVERALL, ENDING, BEGINNING, SHAPE, COUNT = range(5)
 VIEWS = 5
 
 _PATTERNS = 1024
-_LOUDNESS = np.exp(0.3 * np.arange(65))
+_SPACE, _PARTICLE_END = ord(" "), ord(PARTICLE_END)
+_LOUDNESS = np.exp(0.3 * np.arange(80))
 
 
 class Cells(NamedTuple):
@@ -62,19 +72,24 @@ class _Tally(NamedTuple):
 def _outline(words: Packed, sounds: Sounds, out: Ints) -> None:
     for n in range(len(out)):
         word = words.symbols[span(words, n)]
-        ending = beginning = vowels = shape = 0
+        ending = beginning = vowels = shape = spaces = 0
         for i in range(len(word)):
             sound = sound_at(sounds, word, i)
             ending = ending << 8 | 1 + word[i] % 251
             beginning = beginning << 8 | 1 + word[len(word) - 1 - i] % 251
             vowels = vowels << 8 | 1 + word[i] % 251 if sound == VOWEL else vowels
             shape = shape << 8 | 1 + sound
+            spaces += word[i] == _SPACE or word[i] == _PARTICLE_END
         out[n, 0], out[n, 1], out[n, 2], out[n, 3] = ending, beginning, vowels, shape
+        out[n, 4] = min(spaces, 2)
 
 
 def outlines(words: Words) -> Ints:
-    """A byte for each of a word's last eight symbols, first eight, last vowels and last classes."""
-    out = np.empty((len(words), 4), np.int64)
+    """A byte for each of a word's last eight symbols, first eight, last vowels and last classes.
+
+    Then whether it is one word, two or more.
+    """
+    out = np.empty((len(words), 5), np.int64)
     _outline(pack(words), SOUNDS, out)
     return out
 
@@ -145,9 +160,12 @@ def _vote(
         vowels, shape = min(_shared_bytes(model[2], word[2]), 3), _shared_bytes(model[3], word[3])
         overall = 4 * ending + 2 * vowels + min(beginning, 4) + shape // 2
         likeness = overall, 8 * ending, 6 * beginning + ending, 4 * vowels + 2 * shape + ending, 0
+        # In every view, phrases follow phrases and words follow words.
+        kin = 12 * (model[4] == word[4])
         for view in range(VIEWS):
-            tally.votes[place, view] += loudness[likeness[view]]
-            tally.votes[_PATTERNS, view] += loudness[likeness[view]]
+            tally.votes[place, view] += loudness[likeness[view] + kin]
+            tally.votes[_PATTERNS, view] += loudness[likeness[view] + kin]
+        overall += kin
         speaker = tally.speakers[place]
         if overall > speaker[0]:
             speaker[0], speaker[1], speaker[2], speaker[3] = overall, first, second, ending

@@ -12,15 +12,27 @@ from lepage.analogy.packing import TextEquations
 from lepage.metric.arrays import running_total
 from lepage.metric.symbols import Packed
 from lepage.morphology.inflection.habits import WORST_FEATURE, Habits
-from lepage.morphology.inflection.letters import SOUNDS, Floats, Ints, Words, as_words, pack
+from lepage.morphology.inflection.letters import (
+    PARTICLE_END,
+    SOUNDS,
+    Floats,
+    Ints,
+    Words,
+    as_words,
+    pack,
+)
+from lepage.morphology.inflection.particles import written_form
+from lepage.morphology.inflection.rivals import best_of_each
 from lepage.morphology.inflection.scripts import align
-from lepage.morphology.inflection.table import Questions, best_of_each
+from lepage.morphology.inflection.table import Questions
 
 # In the tags of an analogy: the one that the question asks for, or none.
 ASKED, UNTAGGED = -1, -2
 
 # An answer counts for less if the solver had to force it, and for each better answer.
 _FORCED, _LATER = 0.4, 0.3
+_MINOR = 0.1
+_BLANKS = " " + PARTICLE_END
 
 
 class Route(IntEnum):
@@ -66,18 +78,23 @@ class Analogies(NamedTuple):
 
 
 def solve_all(equations: Words, top: int = 1) -> Solved:
-    """The ranked solver's answers to rows of three terms, if they can be terms in their turn."""
-    packed = TextEquations.plain(equations.tolist()) if len(equations) else None
+    """The ranked solver's answers to rows of three terms, but for blank ones."""
+    listed, solvable = equations.tolist(), np.arange(len(equations))
+    packed = TextEquations.plain(listed)
     if packed is None:
+        # An answer of an earlier analogy can be too long to be a term.
+        solvable = np.flatnonzero([max(map(len, terms)) <= MAX_TERM for terms in listed])
+        packed = TextEquations.plain(equations[solvable].tolist())
+    if packed is None or not len(solvable):
         return Solved(np.empty(0, np.int64), as_words([]), np.empty(0))
     packed.sounds = SOUNDS
     found = packed.rank(top)
-    places = np.repeat(np.arange(len(equations)), np.diff(found.firsts))
+    places = np.repeat(np.arange(len(solvable)), np.diff(found.firsts))
     trust = _LATER ** (np.arange(len(places)) - found.firsts[places])
     trust[found.forced[: len(places)]] *= _FORCED
-    lengths = np.diff(found.ends[: len(places) + 1]) - 1
-    kept = (lengths > 0) & (lengths <= MAX_TERM)
-    return Solved(places[kept], as_words(packed.values(found))[kept], trust[kept])
+    answers = packed.values(found)
+    kept = np.array([answer.strip(_BLANKS) != "" for answer in answers], np.bool_)
+    return Solved(solvable[places[kept]], as_words(answers)[kept], trust[kept])
 
 
 def _joined(first: Packed, second: Packed) -> Packed:
@@ -157,9 +174,22 @@ class Pool:
         )
 
     def strongest(self, top: int) -> Ints:
-        """For each form, the numbers of its `top` weightiest analogies, then -1."""
+        """For each form, the numbers of its `top` weightiest analogies, then -1.
+
+        Those that weigh far less than the first are left out, and so are combinations of other
+        forms, unless the form has nothing else.
+        """
         numbers, forms, weights = self.support()
-        return np.append(numbers, -1)[best_of_each(forms, weights, len(self.forms), top)]
+        combined = numbers >= min(
+            [batch.first for batch in self.analogies if batch.route == Route.SPLICE], default=np.inf
+        )
+        best = best_of_each(forms, weights - 100 * combined, len(self.forms), top)
+        minor = (weights[best] < _MINOR * weights[best[:, :1]]) | combined[best]
+        minor[:, :1] = False
+        return np.where((best < 0) | minor, -1, numbers[best])
+
+    def written_forms(self) -> Words:
+        return as_words([*map(written_form, self.forms.tolist())])
 
     def rough_scores(self) -> Floats:
         """Log-odds by a fixed mixture of votes and fits, good enough to pick out the contenders."""

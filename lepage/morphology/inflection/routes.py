@@ -9,7 +9,8 @@ from lepage.morphology.inflection.habits import Habits
 from lepage.morphology.inflection.letters import Floats, Ints, Words, as_words
 from lepage.morphology.inflection.models import choose_models
 from lepage.morphology.inflection.pool import ASKED, UNTAGGED, Pool, Route
-from lepage.morphology.inflection.table import Questions, Table, best_of_each
+from lepage.morphology.inflection.rivals import best_of_each
+from lepage.morphology.inflection.table import Questions, Table
 
 # A tag with this many rows needs no help from other tags.
 _PLENTY = 30
@@ -19,6 +20,10 @@ _LEADERS = 5
 _BLENDS = np.array(
     [ranks for ranks in permutations(range(_LEADERS), 3) if ranks[1] < min(ranks[2], 2)]
 )
+
+
+# The tags of a model's two terms, and of the word that follows it.
+_Tags = tuple[Ints | int, Ints, Ints | int]
 
 
 def propose(table: Table, habits: Habits, questions: Questions) -> Pool:
@@ -40,15 +45,20 @@ def propose(table: Table, habits: Habits, questions: Questions) -> Pool:
     return pool
 
 
+def _from_lemma(table: Table, tags: Ints) -> _Tags:
+    return table.lemma_tag, tags, table.lemma_tag
+
+
 def _follow(
     pool: Pool,
     table: Table,
     route: Route,
     owners: Ints,
     words: Words,
-    tags: tuple[Ints | int, Ints, Ints | int],
-    weights: Floats,
+    tags: _Tags,
+    *,
     models: int,
+    weights: Floats | None = None,
     premises: Ints | None = None,
     top: int = 1,
 ) -> tuple[Ints, Words, Floats, Ints]:
@@ -63,7 +73,8 @@ def _follow(
     )
     # A lone pair has the whole vote, but is less to go by than many.
     shares = chosen.shares * (chosen.pairs / (chosen.pairs + 0.5))[:, None]
-    votes = np.column_stack((shares, (chosen.endings + 1) / 9)) * weights[jobs, None]
+    votes = np.column_stack((shares, (chosen.endings + 1) / 9))
+    votes *= 1 if weights is None else weights[jobs, None]
     labels = np.column_stack(np.broadcast_arrays(*tags, tags[1] if route == Route.GUESS else ASKED))
     earlier = None if premises is None else premises[jobs, None]
     solved, numbers = pool.add(route, owners[jobs], equations, votes, labels[jobs], earlier, top)
@@ -73,21 +84,16 @@ def _follow(
 
 def _from_the_lemma(pool: Pool, table: Table, near: Ints, sizes: Ints) -> None:
     """machen : machte :: lachen : x, with the tag itself and, if that is rare, with near ones."""
-    lemmas, (numbers, _, likeness), lemma = (
-        pool.questions.lemmas,
-        pool.questions.tags,
-        table.lemma_tag,
-    )
+    lemmas = pool.questions.lemmas
+    numbers, _, likeness = pool.questions.tags
     owners = np.flatnonzero(numbers >= 0)
-    tags = lemma, numbers[owners], lemma
-    _follow(
-        pool, table, Route.SAME_TAG, owners, lemmas[owners], tags, np.ones(len(owners)), 12, top=3
-    )
+    tags = _from_lemma(table, numbers[owners])
+    _follow(pool, table, Route.SAME_TAG, owners, lemmas[owners], tags, models=12, top=3)
     wanted = np.select([sizes == 0, sizes < 4, sizes < _PLENTY], [24, 16, 6], 0)
     owners, ranks = np.nonzero((np.arange(near.shape[1]) < wanted[:, None]) & (near >= 0))
-    tags = lemma, near[owners, ranks], lemma
+    tags = _from_lemma(table, near[owners, ranks])
     weights = likeness[owners, tags[1]].astype(np.float64) ** 3
-    _follow(pool, table, Route.NEAR_TAG, owners, lemmas[owners], tags, weights, 3)
+    _follow(pool, table, Route.NEAR_TAG, owners, lemmas[owners], tags, models=3, weights=weights)
 
 
 def _from_known_forms(pool: Pool, table: Table) -> None:
@@ -98,7 +104,8 @@ def _from_known_forms(pool: Pool, table: Table) -> None:
     words, sources = table.terms[rows], table.tag_of[rows]
     weights, seen = likeness[owners, sources].astype(np.float64), numbers[owners] >= 0
     tags = sources[seen], numbers[owners[seen]], sources[seen]
-    _follow(pool, table, Route.KNOWN_FORM, owners[seen], words[seen], tags, 0.2 + weights[seen], 3)
+    route, nearness = Route.KNOWN_FORM, 0.2 + weights[seen]
+    _follow(pool, table, route, owners[seen], words[seen], tags, models=3, weights=nearness)
     owners = np.append(owners, np.arange(len(lemmas)))
     equations = np.column_stack((lemmas[owners], np.append(words, lemmas), lemmas[owners]))
     labels = np.tile([table.lemma_tag, table.lemma_tag, table.lemma_tag, ASKED], (len(owners), 1))
@@ -114,19 +121,10 @@ def _guess(pool: Pool, table: Table, owners: Ints, tags: Ints) -> tuple[Words, F
     back = back.reshape(tags.shape)
     owners, tags = np.divmod(cells, len(table.tags))
     rows = table.row_at(pool.questions.numbers[owners], tags)
-    forms, sureness, premises = (
-        table.terms[rows],
-        (rows >= 0).astype(np.float64),
-        np.full(len(rows), -1),
-    )
-    new = np.flatnonzero(rows < 0)
-    lemmas, route = (
-        pool.questions.lemmas[owners[new]],
-        (table.lemma_tag, tags[new], table.lemma_tag),
-    )
-    places, *found = _follow(
-        pool, table, Route.GUESS, owners[new], lemmas, route, np.ones(len(new)), 1
-    )
+    forms, sureness = table.terms[rows], (rows >= 0).astype(np.float64)
+    premises, new = np.full(len(rows), -1), np.flatnonzero(rows < 0)
+    lemmas, wanted = pool.questions.lemmas[owners[new]], _from_lemma(table, tags[new])
+    places, *found = _follow(pool, table, Route.GUESS, owners[new], lemmas, wanted, models=1)
     forms[new[places]], sureness[new[places]], premises[new[places]] = found
     return forms[back], sureness[back], premises[back]
 
@@ -140,14 +138,14 @@ def _tag_analogies(table: Table, questions: Questions, near: Ints, rare: Ints) -
     firsts = table.tags.first_terms(seconds, thirds, questions.tags.matrix[rare])
     i, k, j = np.nonzero((firsts >= 0) & (thirds >= 0)[:, :, None] & (seconds >= 0)[:, None, :])
     owners, tags = rare[i], np.column_stack((firsts[i, k, j], seconds[i, j], thirds[i, k]))
-    attested = (table.row_at(questions.numbers[owners, None], tags) >= 0).sum(1)
+    attested = table.filled(questions.numbers)[owners[:, None], tags].sum(1)
     closeness = questions.tags.likeness[owners[:, None], tags[:, 1:]].prod(1) * 1.5**attested
     best = best_of_each(owners, closeness, len(questions.lemmas), _TAG_ANALOGIES)
     return owners[best[best >= 0]], tags[best[best >= 0]]
 
 
 def _through_tags(pool: Pool, table: Table, near: Ints, rare: Ints) -> None:
-    """NOM;SG : NOM;PL :: DAT;SG : DAT;PL, so the same holds of the forms: ev : evler :: eve : x.
+    """LOC;SG : LOC;PL :: ABL;SG : ABL;PL, and so of the forms: evde : evlerde :: evden : x.
 
     The first two forms are the lemma's own, or those of another lemma that has both.
     """
@@ -159,18 +157,9 @@ def _through_tags(pool: Pool, table: Table, near: Ints, rare: Ints) -> None:
     labels, ok = np.column_stack((tags, np.full(len(tags), ASKED))), sure > 0
     pool.add(Route.TAG_ANALOGY, owners[ok], forms[ok], votes[ok], labels[ok], premises[ok], top=2)
     ok = sureness[:, 2] > 0
-    route, weights = (tags[ok, 0], tags[ok, 1], tags[ok, 2]), (closeness * sureness[:, 2])[ok]
-    _follow(
-        pool,
-        table,
-        Route.SAME_CONTRAST,
-        owners[ok],
-        forms[ok, 2],
-        route,
-        weights,
-        2,
-        premises[ok, 2],
-    )
+    jobs = owners[ok], forms[ok, 2], (tags[ok, 0], tags[ok, 1], tags[ok, 2])
+    weights, earlier = (closeness * sureness[:, 2])[ok], premises[ok, 2]
+    _follow(pool, table, Route.SAME_CONTRAST, *jobs, models=2, weights=weights, premises=earlier)
 
 
 def _inflect_first_words(pool: Pool, table: Table) -> None:
@@ -178,9 +167,9 @@ def _inflect_first_words(pool: Pool, table: Table) -> None:
     lemmas, numbers = pool.questions.lemmas, pool.questions.tags.numbers
     owners = np.flatnonzero(np.array([" " in lemma for lemma in lemmas]) & (numbers >= 0))
     words = as_words([lemma.partition(" ")[0] for lemma in lemmas[owners]])
-    tags = table.lemma_tag, numbers[owners], table.lemma_tag
+    tags = _from_lemma(table, numbers[owners])
     places, forms, sureness, premises = _follow(
-        pool, table, Route.GUESS, owners, words, tags, np.ones(len(owners)), 3
+        pool, table, Route.GUESS, owners, words, tags, models=3
     )
     owners, words = owners[places], words[places]
     # The space makes the end of the first word a place that the solver can find.

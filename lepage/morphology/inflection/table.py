@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lepage.metric.arrays import intern, ranges, running_total
 from lepage.metric.symbols import Packed
-from lepage.morphology.inflection.letters import Floats, Ints, Words, as_words, loosen, pack
+from lepage.morphology.inflection.letters import Ints, Words, as_words, pack
 from lepage.morphology.inflection.models import Cells, outlines, shared_endings
+from lepage.morphology.inflection.particles import Particles
+from lepage.morphology.inflection.rivals import best_of_each
 from lepage.morphology.inflection.scripts import align
 from lepage.morphology.inflection.tags import Asked, TagSet, part_of_speech
 
@@ -30,21 +33,6 @@ class Questions(NamedTuple):
     own: Ints
 
 
-def places_in_runs(keys: Ints) -> Ints:
-    """For sorted keys, how many equal ones stand before each."""
-    return np.arange(len(keys)) - keys.searchsorted(keys)
-
-
-def best_of_each(owners: Ints, scores: Floats, count: int, top: int) -> Ints:
-    """For each of `count` owners, the places of its `top` highest scores, then -1."""
-    order = np.lexsort((-scores, owners))
-    ranks = places_in_runs(owners[order])
-    order, ranks = order[ranks < top], ranks[ranks < top]
-    best = np.full((count, top), -1)
-    best[owners[order], ranks] = order
-    return best
-
-
 class Table:
     """Rows 0 to `size` are the entries. One more row for each lemma has the tag `lemma_tag`.
 
@@ -57,7 +45,10 @@ class Table:
         self.size, self.tags = len(forms), TagSet(distinct_tags)
         self.lemma_tag, count = len(self.tags), len(distinct_lemmas)
         self.lemma_numbers = {lemma: n for n, lemma in enumerate(distinct_lemmas)}
-        self.terms = as_words([*map(loosen, forms), *map(loosen, distinct_lemmas)])
+        self.particles = particles = Particles(zip(lemmas, forms, strict=True))
+        self.terms = as_words(
+            [*map(particles.form, forms, lemmas), *map(particles.lemma, distinct_lemmas)]
+        )
         self.lemma_of: Ints = np.append(lemma_of.astype(np.int64), np.arange(count))
         numbers = np.array([*map(self.tags.number, distinct_tags)], np.int64)
         self.tag_of = np.append(numbers[tag_of], np.full(count, self.lemma_tag))
@@ -108,7 +99,9 @@ class Table:
         if lemma in self.lemma_numbers:
             tags = self.tag_of[: self.size][self.lemma_of[: self.size] == self.lemma_numbers[lemma]]
             return {part_of_speech(self.tags.names[tag]) for tag in tags}
-        likeness = shared_endings(self.cells.outlines[self.size :], as_words([loosen(lemma)]))
+        likeness = shared_endings(
+            self.cells.outlines[self.size :], as_words([self.particles.lemma(lemma)])
+        )
         votes = (4.0**likeness / self.lemma_sizes)[self.lemma_of[: self.size]]
         totals: defaultdict[str, float] = defaultdict(float)
         for tag, vote in zip(
@@ -123,13 +116,24 @@ class Table:
         firsts = self._sorted_keys.searchsorted(keys)
         return np.where(self._sorted_keys[firsts] == keys, self.cells.by_lemma[firsts], -1)
 
+    def _paradigms(self, lemmas: Ints) -> tuple[Ints, Ints]:
+        """Every row of each known lemma: the lemma's place, and the row."""
+        sizes = np.where(lemmas < 0, 0, self.lemma_sizes[lemmas])
+        rows = self.cells.by_lemma[ranges(self.cells.lemma_starts[lemmas], sizes)]
+        return np.repeat(np.arange(len(lemmas)), sizes), rows
+
+    def filled(self, lemmas: Ints) -> NDArray[np.bool_]:
+        """For each lemma and each tag, whether the lexicon lists a form."""
+        places, rows = self._paradigms(lemmas)
+        filled = np.zeros((len(lemmas), len(self.tags)), np.bool_)
+        filled[places, self.tag_of[rows]] = True
+        return filled
+
     def ask(self, lemmas: Sequence[str], tags: Sequence[str]) -> Questions:
         """The cell that is asked for never counts among the lemma's known forms."""
         numbers = np.array([self.lemma_numbers.get(lemma, -1) for lemma in lemmas], np.int64)
-        words, asked = as_words([*map(loosen, lemmas)]), self.tags.ask(tags)
-        sizes = np.where(numbers < 0, 0, self.lemma_sizes[numbers])
-        rows = self.cells.by_lemma[ranges(self.cells.lemma_starts[numbers], sizes)]
-        owners = np.repeat(np.arange(len(words)), sizes)
+        words, asked = as_words([*map(self.particles.lemma, lemmas)]), self.tags.ask(tags)
+        owners, rows = self._paradigms(numbers)
         other = self.tag_of[rows] != asked.numbers[owners]
         rows, owners = rows[other], owners[other]
         likeness = asked.likeness[owners, self.tag_of[rows]].astype(np.float64)

@@ -21,6 +21,7 @@ MAX_TAGS = 20_000
 MAX_FEATURES = 2_000
 MAX_TAG_FEATURES = 50
 
+_LOW_BITS = 0xFFFF
 _PARTS = re.compile(r"[()]|[^;,|.+()\s]+")
 # UniMorph's parts of speech that inflect.
 _CLASS = re.compile(r"(?:POS=)?(N|PROPN|ADJ|PRO|CLF|ART|DET|V|ADV|AUX|ADP|NUM)")
@@ -95,6 +96,7 @@ class TagSet:
         self._feature_codes = np.random.default_rng(0).integers(1 << 55, size=len(counts) + 1)
         self._codes = self.matrix.astype(np.int64) @ self._feature_codes
         self._by_code = np.argsort(self._codes, kind="stable")
+        self._low_bits = np.bincount(self._codes & _LOW_BITS, minlength=_LOW_BITS + 1) > 0
 
     def __len__(self) -> int:
         return len(self.names)
@@ -129,6 +131,8 @@ class TagSet:
         """
         codes = self._codes[thirds][:, :, None] + self._codes[seconds][:, None, :]
         codes -= (fourths.astype(np.int64) @ self._feature_codes)[:, None, None]
-        places = self._codes[self._by_code].searchsorted(codes)
-        firsts = self._by_code[np.minimum(places, len(self) - 1)]
-        return np.where(self._codes[firsts] == codes, firsts, -1)
+        firsts, possible = np.full(codes.shape, -1), self._low_bits[codes & _LOW_BITS]
+        places = self._codes.searchsorted(codes[possible], sorter=self._by_code)
+        found = self._by_code[np.minimum(places, len(self) - 1)]
+        firsts[possible] = np.where(self._codes[found] == codes[possible], found, -1)
+        return firsts
