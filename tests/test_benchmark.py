@@ -34,8 +34,9 @@ def functions(module, prefix, docs):
             methods = [
                 f"{prefix}{name}.{method}"
                 for method, member in vars(value).items()
-                if isinstance(member, classmethod) or inspect.isfunction(member)
-                if not method.startswith("_") and re.search(rf"\.{method}[(`]", docs)
+                if not method.startswith("_")
+                if (inspect.isfunction(member) and re.search(rf"\.{method}[(`]", docs))
+                or (isinstance(member, classmethod) and f"{name}.{method}" in docs)
             ]
             is_record = dataclasses.is_dataclass(value) or issubclass(value, tuple)
             yield from methods or ([] if is_record else [prefix + name])
