@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import partial
+from itertools import chain, islice
 from typing import TypeVar
 
 from lepage.errors import InputError, require_count
@@ -49,14 +50,17 @@ def in_order(
                 f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}"
             )
         return _submitted(work, jobs, executor, EXECUTOR_WORKERS if workers is None else count)
-    if count == 1 or (isinstance(jobs, list | range) and len(jobs) < 2):
-        return map(work, jobs)
-    return _threaded(work, jobs, count)
+    return map(work, jobs) if count == 1 else _threaded(work, jobs, count)
 
 
 def _threaded(work: Callable[[Job], Result], jobs: Iterable[Job], count: int) -> Iterator[Result]:
+    jobs = iter(jobs)
+    first = list(islice(jobs, 2))
+    if len(first) < 2:  # starting a thread takes longer than many a job
+        yield from map(work, first)
+        return
     with ThreadPoolExecutor(count) as pool:
-        yield from _submitted(work, jobs, pool, count)
+        yield from _submitted(work, chain(first, jobs), pool, count)
 
 
 def _submitted(

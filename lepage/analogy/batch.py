@@ -162,8 +162,6 @@ def solve_stream(
         jobs = chunks_of(triples, _job_size(triples, workers))
         answered = in_order(work, jobs, workers=workers, executor=executor)
     else:
-        if isinstance(triples, Sized) and len(triples) <= CHUNK:
-            threads = 1
         answered = answer_chunks(
             chunks_of(triples), exact=exact, weights=chosen, workers=threads, labelled=False
         )

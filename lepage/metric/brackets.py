@@ -249,7 +249,7 @@ def write_nodes(names: list[str], sizes: list[int]) -> str:
     parts: list[str] = []
     ends: list[int] = []
     for node, (name, size) in enumerate(zip(names, sizes, strict=True), 1):
-        token = escape(name)
+        token = name if name.isalnum() else escape(name)
         if size:
             if not token and size > 1 and not sizes[node]:
                 raise InputError("a bracket with no label cannot be written over a word")

@@ -1,6 +1,7 @@
 """The edit distance between terms: one pair, a matrix, or the edits themselves."""
 
 from collections.abc import Hashable, Iterable
+from itertools import repeat
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -8,8 +9,8 @@ import numpy as np
 from lepage.errors import InputError, LimitError
 from lepage.metric.lanes import Matrix
 from lepage.metric.matrix import cost_matrix
-from lepage.metric.plain import NOT_PLAIN, plain_distance
-from lepage.metric.strings import DELETE, INSERT, edit_moves, unit_distance, weighted_distance
+from lepage.metric.plain import NOT_PLAIN, numbered_pair, plain_distance, plain_weighted_distance
+from lepage.metric.strings import edit_path, unit_distance, weighted_distance
 from lepage.metric.symbols import Packed, starts_of
 from lepage.metric.terms import Term, are_trees, as_list, as_sequence, code_points
 from lepage.metric.weights import UNIT, Weights, WeightsLike, as_weights
@@ -21,6 +22,7 @@ MAX_ALIGNED_CELLS = 4 * 10**8
 # Rows times columns: 40 GB.
 MAX_MATRIX_CELLS = 10**10
 _ROWS_A_STEP = 256
+_OPERATIONS = "replace", "delete", "insert", "keep"
 
 
 class Edit(NamedTuple):
@@ -63,6 +65,11 @@ def distance(
     """
     if weights is None and metric is None and (total := plain_distance(a, b)) != NOT_PLAIN:
         return total if cutoff is None or total <= UNIT.scaled_cutoff(cutoff) else cutoff + 1
+    if weights is not None and metric is None and cutoff is None:
+        chosen = as_weights(weights)
+        if (total := plain_weighted_distance(a, b, chosen)) != NOT_PLAIN:
+            return chosen.unscaled(total)
+        weights = chosen
     if are_trees((a, b), metric):
         from lepage.metric.trees import tree_distance
 
@@ -70,13 +77,12 @@ def distance(
     chosen, a, b = as_weights(weights), as_sequence(a), as_sequence(b)
     limit = chosen.scaled_cutoff(cutoff)
     _check_size(len(a), len(b), _cell_limit(chosen))
-    alphabet = chosen.alphabet()
-    first, second = alphabet.encode(a), alphabet.encode(b)
+    first, second = numbered_pair(a, b, chosen)
     row = np.empty(len(b) + 1, np.int64)
     if not chosen.is_unit:
         total = weighted_distance(first, second, chosen.costs, limit, row)
     elif (total := abs(len(a) - len(b))) <= limit:
-        total = unit_distance(first, second, np.zeros(len(alphabet), np.uint64), row)
+        total = unit_distance(first, second, np.zeros(len(a) + len(b), np.uint64), row)
     return cutoff + 1 if cutoff is not None and total > limit else chosen.unscaled(total)
 
 
@@ -154,18 +160,12 @@ def align(a: Term, b: Term, *, weights: WeightsLike = None, metric: str | None =
         return tree_script(a, b, weights=weights)
     chosen, a, b = as_weights(weights), as_sequence(a), as_sequence(b)
     _check_size(len(a), len(b), MAX_ALIGNED_CELLS)
-    alphabet = chosen.alphabet()
-    first, second = alphabet.encode(a), alphabet.encode(b)
-    moves = edit_moves(first, second, chosen.costs)
-    edits, i, j = [], len(a), len(b)
-    while i or j:
-        if moves[i, j] == INSERT:
-            j -= 1
-            edits.append(Edit("insert", None, b[j]))
-        elif moves[i, j] == DELETE:
-            i -= 1
-            edits.append(Edit("delete", a[i], None))
-        else:
-            i, j = i - 1, j - 1
-            edits.append(Edit("keep" if first[i] == second[j] else "replace", a[i], b[j]))
-    return edits[::-1]
+    kinds, olds, news = edit_path(*numbered_pair(a, b, chosen), chosen.costs).tolist()
+    columns = zip(
+        map(_OPERATIONS.__getitem__, kinds),
+        map([*a, None].__getitem__, olds),
+        map([*b, None].__getitem__, news),
+        strict=True,
+    )
+    # Several times as fast as calling Edit.
+    return list(map(tuple.__new__, repeat(Edit), columns))

@@ -1,17 +1,19 @@
-"""Unit distances between short texts or lists of words, each in one call of a kernel.
+"""Distances between short texts or lists of words, each in one call of a kernel.
 
 The terms go in as one piece of text and the kernel numbers their symbols, because doing that in
 Python takes ten times as long as the distance.
 """
 
+from functools import lru_cache
 from typing import Any
 from unicodedata import normalize
 
 import numpy as np
 
 from lepage.compiled import Direct, kernel
-from lepage.metric.strings import unit_distance
+from lepage.metric.strings import unit_distance, weighted_distance
 from lepage.metric.symbols import Symbols
+from lepage.metric.weights import NO_CUTOFF, Costs, Weights
 
 NOT_PLAIN = -1
 _MOST_SYMBOLS = 10_000
@@ -71,6 +73,13 @@ def _distance(text: bytes, by_words: bool, a: int, b: int) -> int:
 
 
 @kernel
+def _weighted(text: bytes, listed: int, a: int, b: int, costs: Costs) -> int:
+    """The same for characters, after the `listed` ones that have rows of their own in `costs`."""
+    symbols = _numbered(text, listed + a + b, False)[listed:]
+    return weighted_distance(symbols[:a], symbols[a:], costs, NO_CUTOFF, np.empty(b + 1, np.int64))
+
+
+@kernel
 def _rectangle(text: bytes, by_words: bool, a: int, b: int, c: int, d: int) -> tuple[int, ...]:
     """The distances ab, cd, ac, bd, bc and ad between four terms of these lengths."""
     count = a + b + c + d
@@ -90,7 +99,8 @@ def _rectangle(text: bytes, by_words: bool, a: int, b: int, c: int, d: int) -> t
     )
 
 
-_NUMBERED, _DISTANCE, _RECTANGLE = map(Direct, (_numbered, _distance, _rectangle))
+_NUMBERED, _DISTANCE, _WEIGHTED = map(Direct, (_numbered, _distance, _weighted))
+_RECTANGLE = Direct(_rectangle)
 
 
 def _joined(words: list[Any]) -> bytes:
@@ -117,6 +127,35 @@ def plain_distance(a: Any, b: Any) -> int:
     elif kind in (list, tuple) and type(b) in (list, tuple):
         total = _DISTANCE.call(_joined([*a, *b]), True, len(a), len(b))
     return total
+
+
+@lru_cache(16)
+def _listed_characters(weights: Weights) -> str | None:
+    """The symbols of a table of costs, in order, if each is one character."""
+    symbols = weights.alphabet().symbols
+    characters = [symbol for symbol in symbols if isinstance(symbol, str) and len(symbol) == 1]
+    return "".join(characters) if len(characters) == len(symbols) else None
+
+
+def plain_weighted_distance(a: Any, b: Any, weights: Weights) -> int:
+    """The scaled distance between two short texts, or NOT_PLAIN as for `plain_distance`."""
+    listed = _listed_characters(weights)
+    if listed is None or not (str is type(a) is type(b)) or "(" in a or len(a + b) > _MOST_SYMBOLS:
+        return NOT_PLAIN
+    a, b = normalize("NFC", a), normalize("NFC", b)
+    text = (listed + a + b).encode("utf-32", "surrogatepass")
+    total: int = _WEIGHTED.call(text, len(listed), len(a), len(b), weights.costs)
+    return total
+
+
+def numbered_pair(a: Any, b: Any, weights: Weights) -> tuple[Symbols, Symbols]:
+    """Two composed terms as numbers, of which the first are the rows of the weights' costs."""
+    if str is type(a) is type(b) and (listed := _listed_characters(weights)) is not None:
+        text = listed + a + b
+        symbols = _NUMBERED.call(text.encode("utf-32", "surrogatepass"), len(text), False)
+        return symbols[len(listed) : len(text) - len(b)], symbols[len(text) - len(b) :]
+    alphabet = weights.alphabet()
+    return alphabet.encode(a), alphabet.encode(b)
 
 
 def plain_rectangle(a: Any, b: Any, c: Any, d: Any) -> tuple[int, ...] | None:

@@ -15,6 +15,8 @@ Masks = NDArray[np.uint64]
 Row = NDArray[np.int64]
 
 KEEP_OR_REPLACE, DELETE, INSERT = range(3)
+# In a path, the first of those is a replacement.
+KEEP = 3
 
 
 def _one_instruction(context: Any, word: Any) -> Any:
@@ -129,8 +131,11 @@ def weighted_distance(a: Symbols, b: Symbols, costs: Costs, cutoff: int, row: Ro
 
 
 @kernel
-def edit_moves(a: Symbols, b: Symbols, costs: Costs) -> NDArray[np.uint8]:
-    """`moves[i, j]` is the last edit on a cheapest way from `a[:i]` to `b[:j]`."""
+def edit_path(a: Symbols, b: Symbols, costs: Costs) -> NDArray[np.int64]:
+    """The edits of a cheapest way: three rows, of each one's kind and its places in `a` and `b`.
+
+    A missing place is -1. `moves[i, j]` is the last edit from `a[:i]` to `b[:j]`.
+    """
     moves = np.empty((len(a) + 1, len(b) + 1), np.uint8)
     above, row = np.empty(len(b) + 1, np.int64), np.empty(len(b) + 1, np.int64)
     first_row(b, costs, above)
@@ -146,6 +151,13 @@ def edit_moves(a: Symbols, b: Symbols, costs: Costs) -> NDArray[np.uint8]:
             elif row[j + 1] == above[j + 1] + gap_cost(costs, a[i]):
                 moves[i + 1, j + 1] = DELETE
             else:
-                moves[i + 1, j + 1] = KEEP_OR_REPLACE
+                moves[i + 1, j + 1] = KEEP if a[i] == b[j] else KEEP_OR_REPLACE
         above, row = row, above
-    return moves
+    i, j, first = len(a), len(b), len(a) + len(b)
+    path = np.empty((3, first), np.int64)
+    while i or j:
+        move, first = moves[i, j], first - 1
+        i, j = i - (move != INSERT), j - (move != DELETE)
+        path[0, first] = move
+        path[1, first], path[2, first] = -1 if move == INSERT else i, -1 if move == DELETE else j
+    return path[:, first:]
