@@ -19,7 +19,7 @@ from lepage.morphology.clustering.criterion import (
     distance,
     signed,
 )
-from lepage.morphology.clustering.instructions import prefetch
+from lepage.prefetching import prefetch
 
 # A ratio is one number. From the top: its family, its lesser and its greater term, and a bit for
 # whether the greater comes first. Order then ignores direction, and the inverse is `ratio ^ 1`.
@@ -155,8 +155,8 @@ def _key(
     kept = 0
     for place in range(len(pairs)):
         for term in _members(pairs[np.uint32(min(place + _AHEAD, len(pairs) - 1))]):
-            prefetch(criterion.codes[np.uint32(term)])
-            prefetch(ring.hashes[np.uint32(term) :])
+            prefetch(criterion.codes, np.int64(np.uint32(term)), 1)
+            prefetch(ring.hashes, np.int64(np.uint32(term)), 1)
         first, second = _members(pairs[place])
         gap = ring.hashes[np.uint32(second)] - ring.hashes[np.uint32(first)]
         if stride or (first != second and gap <= -gap):

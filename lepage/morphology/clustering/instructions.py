@@ -1,4 +1,4 @@
-"""Three steps in LLVM's portable form, which numba would not make of plain loops."""
+"""Two steps in LLVM's portable form, which numba would not make of plain loops."""
 
 from typing import Any
 
@@ -69,17 +69,3 @@ L is the length of the longest common subsequence, by the recurrence of `_indel_
 first `steps` codes of `a` and `b`. For each code in turn, `masks` has its places in the c of
 each lane, and then in the d of each lane.
 """
-
-
-def _prefetch(_: Any, row: Any) -> Any:
-    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        address = _data(context, builder, row, values[0], _BYTE)
-        kind = ir.FunctionType(ir.VoidType(), [address.type, _WORD, _WORD, _WORD])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, _WORD(0), _WORD(3), _WORD(1)])
-
-    return types.void(row), emit
-
-
-prefetch: Any = intrinsic(_prefetch)
-"""`prefetch(row)`: start to bring the row into the cache."""

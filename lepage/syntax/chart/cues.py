@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lepage.compiled import kernel
-from lepage.syntax.chart.prefetching import prefetch
+from lepage.prefetching import prefetch
 from lepage.syntax.chart.tables import Floats, Ints, Keys, mix
 from lepage.syntax.chart.words import COLUMNS, MARGIN
 
