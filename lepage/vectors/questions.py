@@ -1,36 +1,27 @@
 """Analogy questions: Google's and MSR's files, BATS's folders of pairs, and a user's tables."""
 
-import logging
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice, permutations
+from collections.abc import Callable, Iterable, Sequence
+from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
 
 from lepage.analogy.definition import MAX_TERM
-from lepage.analogy.equations import equation_of, split_proportion, unknown_last
+from lepage.analogy.equations import equation_of, unknown_last
 from lepage.errors import InputError, LimitError
 from lepage.files import PathLike, name_of
 from lepage.metric.symbols import nfc
-from lepage.rows import read_rows
+from lepage.vectors.question_rows import Cells, question_rows
 
 MAX_QUESTIONS = 2_000_000
 
 _SUFFIXES = (".txt", ".tsv", ".csv")
 _NEVER_QUESTIONS = re.compile(r"(?i)readme|licen[cs]e|copying")
-_HEADINGS = {
-    "a": r"a|(word|term|w)[ _]?[1a]|first|source",
-    "b": r"b|a[*']|(word|term|w)[ _]?[2b]|second",
-    "c": r"c|(word|term|w)[ _]?[3c]|third",
-    "d": r"d|x|b[*']|(word|term|w)[ _]?[4d]|fourth|target|answers?|expected|gold|solution",
-    "category": r"category|type|relation|section|group",
-}
 _MARKS = {"?", "x", "X"}
 _FORMS = "a row is A, B, C and the answer; or A, B and C alone; or a pair"
 
-Cells = tuple[str, ...]
 OnError = Callable[[InputError], object]
 
 
@@ -58,56 +49,6 @@ def alternatives(cell: str) -> tuple[str, ...]:
     return (cell,) if short or all(map(str.isdigit, parts)) else parts
 
 
-def _columns(cells: list[str], name: str) -> dict[str, int] | None:
-    """What a header calls the columns; None if the row is not a header."""
-    if [cell.lower() for cell in cells] == ["a", "a*", "b", "b*"]:
-        return {"a": 0, "b": 1, "c": 2, "d": 3}
-    found: dict[str, int] = {}
-    for place, cell in enumerate(cells):
-        for role, pattern in _HEADINGS.items():
-            if re.fullmatch(pattern, cell, re.IGNORECASE):
-                found.setdefault(role, place)
-    if found.keys() - {"category"} == {"a", "d"} and len(cells) == len(found):
-        found["b"] = found.pop("d")
-    whole = {"a", "b", "c"} <= found.keys() or (len(cells) == len(found) and "d" not in found)
-    if whole and {"a", "b"} <= found.keys():
-        return found
-    if len(cells) == len(found) > 3:
-        raise InputError(f"{name}: the header must name the columns A, B and C")
-    return None
-
-
-def _rows(path: PathLike, encoding: str, category: str) -> Iterator[tuple[int, str, Cells]]:
-    """The line number, the category and the terms of each row."""
-    columns, started = None, False
-    for number, cells in read_rows(path, encoding, spaces=True):
-        if len(cells) == 1 and "\xa0" in cells[0]:  # as pasted from a web page
-            cells = cells[0].split()
-        line = " ".join(cells)
-        if started and not columns and ":" not in line:
-            yield number, category, tuple(cells)
-            continue
-        if re.match(r":(\s+\S|\w)", line):
-            category = line[1:].strip()
-            continue
-        if line.count(":") > 1 and (len(cells) == 1 or "::" in cells or "=" in cells):
-            cells = split_proportion(line) or cells
-        elif not started:
-            columns = _columns(cells, name_of(path))
-            if columns or len(cells) == 1:
-                logging.getLogger("lepage").info(
-                    "%s, line %d: read as a heading", name_of(path), number
-                )
-                started = bool(columns)
-                continue
-        started = True
-        if columns:
-            named = {role: "".join(cells[place : place + 1]) for role, place in columns.items()}
-            cells = [named[role] for role in "abcd" if role in named]
-            category = named.get("category") or category
-        yield number, category, tuple(cells)
-
-
 def _require_room(count: int, name: str) -> None:
     if count > MAX_QUESTIONS:
         raise LimitError(
@@ -117,6 +58,8 @@ def _require_room(count: int, name: str) -> None:
 
 
 def _terms(cells: Cells, width: int, posed: bool) -> Cells:
+    if posed and len(cells) == 3 and all(cells):
+        cells = (*cells, "?")
     if len(cells) != width or not all(cells):
         raise InputError(f"{sum(map(bool, cells))} terms, where other lines have {width}")
     if len("".join(cells)) > MAX_TERM:
@@ -132,15 +75,15 @@ def _terms(cells: Cells, width: int, posed: bool) -> Cells:
 
 def _read_file(path: PathLike, encoding: str, group: str, on_error: OnError) -> list[Question]:
     name, category = name_of(path), "questions" if path == "-" else Path(path).stem
-    rows = list(islice(_rows(path, encoding, category), MAX_QUESTIONS + 1))
+    rows = question_rows(path, encoding, category, MAX_QUESTIONS + 1)
     _require_room(len(rows), name)
     if not rows:
         raise InputError(f"{name} holds no questions; {_FORMS}")
     width = Counter(len(cells) for _, _, cells in rows).most_common(1)[0][0]
     if width not in (2, 3, 4):
         raise InputError(
-            f"{name} has {width} columns; {_FORMS}. With more, add a header that names the "
-            "columns A, B, C, D and category"
+            f"{name} has {width} column{'s' * (width > 1)}; {_FORMS}. With more, add a header "
+            "that names the columns A, B, C, D and category"
         )
     # An x is a word like any other, unless the file is one of equations, each with its unknown.
     posed = width == 4 and all(len(cells) != 4 or _MARKS & {*cells} for _, _, cells in rows)

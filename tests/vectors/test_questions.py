@@ -35,11 +35,64 @@ def read(tmp_path):
         table("{} : {} = {} : {}\n"),
         table("0,JJ,{},{},{},{}\n", ",type,word1,word2,word3,target\n"),
         table("{3}\t{0}\t{1}\t{2}\n", "Answer\tA\tB\tC\n"),
+        table("{},{},{},{}\n", "base1,form1,base2,form2\n"),
+        table("{};{};{};{}\n", "Wort 1;Wort 2;Wort 3;Lösung\n"),
+        table("{},{},{},{}\n", "present,past,present,past\n"),
+        table("{},{},{},{}\n", "a,a_star,b,b_star\n"),
+        table("{},{},{},{}\n", "word1,word2,word3,correct\n"),
+        table("{3},{0},{1},{2}\n", "answer,example,example_answer,query\n"),
+        table("A,B,C,D\n{},{},{},{}\n"),
+        table(",{},{},,{},{}\n"),
+        table("{},{},{},{}\n", ": one\n: two\n: three\n"),
+        "".join(f"{n}," + ",".join(row) + "\n" for n, row in enumerate(ROWS, 1)),
         table("{} {} {} {}\n", "a a* b b*\n").replace("ä", "a\u0308"),
     ],
 )
 def test_forms_of_a_file(read, text):
     assert [question[:4] for question in read(text)] == CLEAN
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Present\tPast\ngo\twent\nsee\tsaw\n",
+        "lemma,form,tag\ngo,went,V\nsee,saw,V\n",
+        "go : went\nsee : saw\n",
+        "go:went\nsee:saw\n",
+        "go -> went\nsee -> saw\n",
+    ],
+)
+def test_forms_of_pairs(read, text):
+    expected = [("go", "went", "see", ("saw",)), ("see", "saw", "go", ("went",))]
+    assert [question[:4] for question in read(text)] == expected
+
+
+@pytest.mark.parametrize(
+    "first", ["type,types,form,forms", "word,words,noun,nouns", "1,one,2,two", "mp3,mp3s,b,bs"]
+)
+def test_a_first_question_is_not_taken_for_a_header(read, first):
+    assert read(f"{first}\n2,two,3,three\n")[0].a == first.split(",")[0]
+
+
+def test_a_doubtful_first_row_is_kept_and_named(read, caplog):
+    caplog.set_level("INFO", "lepage")
+    assert len(read("Paris,France,Rome,Italy\ngo,went,see,saw\n")) == 2
+    assert "line 1: read as words to ask about" in caplog.text
+    assert read("A,B,C,Lösung\ngo,went,see,saw\n")[0].answers == ()
+    assert "name a column D" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "text", ["A,B,C,D\ngo,went,see,\ngo,went,eat,\n", "go went see x\ngo went eat\n"]
+)
+def test_a_blank_answer_is_the_unknown(read, text):
+    assert [question[2:4] for question in read(text)] == [("see", ()), ("eat", ())]
+
+
+def test_an_unknown_is_not_scored_as_the_answer(read):
+    with pytest.raises(InputError, match="line 2: no answer"):
+        read("go : went :: see : saw\ngo : went :: eat : x\n")
+    assert read("a : A :: b : B\na : A :: x : X\n")[1].answers == ("X",)
 
 
 def test_categories_and_groups(read):
