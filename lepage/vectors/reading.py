@@ -27,11 +27,14 @@ _FIELD = re.compile(rb"[^ \t\r]+")
 _NUMBER = re.compile(rb"(?i)[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf(inity)?)")
 _HEADER = re.compile(rb"\s*(\d{1,15})[ \t]+(\d{1,15})[ \t\r]*(?:\n|\Z)")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_COLUMN_NUMBERS = re.compile(rb"(?i)(?:words?|tokens?|terms?)?((?:[ \t]\d+){3,})[ \t\r]*\n")
+_DECIMAL = re.compile(rb"(?i)-?\d\.\d+(e[-+]?\d+)?")
 _OTHER_FORMATS = {
     rb"\x80[\x02-\x05]": "a pickle, which can run code when opened. If it is a gensim model that "
     "you trust, load it there, and pass it to Vectors.load or call save_word2vec_format",
     rb"\xba\x16\x4f\x2f": "a fastText model; use the .vec file that comes with it",
     rb"\x93NUMPY": "an array without words; in Python, use Vectors(words, array)",
+    rb"(?s).{257}ustar(\x0000|  \x00)": "a tar archive; unpack it, and name the file of vectors",
 }
 
 
@@ -69,6 +72,22 @@ def _usual_dimension(text: bytes) -> int:
         lines.pop()
     counts = Counter(_numbers_at_end(_FIELD.findall(line)[1:]) for line in lines)
     return max(counts, key=counts.__getitem__, default=0)
+
+
+def _column_numbers(text: bytes) -> int:
+    """The length of a first line that only numbers the columns, as pandas writes it; or 0."""
+    # Among whole numbers, as in a toy space, such a line may well be a vector.
+    if (found := _COLUMN_NUMBERS.match(text)) and b"." in text[found.end() :][:200]:
+        names = found[1].split()
+        if any(names == [b"%d" % (n + first) for n in range(len(names))] for first in (0, 1)):
+            return found.end()
+    return 0
+
+
+def _lacks_words(text: bytes) -> bool:
+    """Whether each of the first lines starts with a decimal, as in a bare matrix."""
+    firsts = [fields[0] for line in text.split(b"\n", 20)[:20] if (fields := line.split(None, 1))]
+    return len(firsts) > 1 and all(map(_DECIMAL.fullmatch, firsts))
 
 
 def _is_binary(body: bytes, dimension: int) -> bool:
@@ -130,6 +149,14 @@ class _Reader:
                 "say so with --encoding"
             )
         else:
+            if end := _column_numbers(head):
+                logging.getLogger("lepage").info("%s, line 1: read as a heading", self.name)
+                self.line, head = 1, head[end:]
+            if _lacks_words(head):
+                raise InputError(
+                    f"{self.name} has numbers and no words; start each line with its word or, "
+                    "in Python, use Vectors(words, array)"
+                )
             self.dimension = _usual_dimension(head)
         if self.dimension > MAX_DIMENSION:
             raise LimitError(

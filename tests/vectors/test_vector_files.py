@@ -3,6 +3,7 @@ import gzip
 import lzma
 import pickle
 import random
+import tarfile
 import zipfile
 
 import naive_vectors as naive
@@ -45,6 +46,8 @@ FORMS = {
     "crlf": text(end="\r\n"),
     "cr": text(end="\r"),
     "tabs": text(between="\t", header=False),
+    "pandas": b"\t0\t1\t2\n" + text(between="\t", header=False),
+    "numbered columns": b"word 1 2 3\n" + text(header=False),
     "aligned": text(between="   "),
     "bom": b"\xef\xbb\xbf" + text(),
     "bom, no header": b"\xef\xbb\xbf" + text(header=False),
@@ -251,3 +254,19 @@ def test_words_with_an_array():
 def test_bad_arrays(arguments):
     with pytest.raises(InputError):
         Vectors.load(*arguments)
+
+
+def test_a_matrix_without_words_is_refused(load, tmp_path):
+    np.savetxt(tmp_path / "bare.txt", MATRIX)
+    with pytest.raises(InputError, match="numbers and no words"):
+        Vectors.load(tmp_path / "bare.txt")
+    assert load(b"0.5 1 2 3\nword 0 1 2\n").words == ("0.5", "word")
+    assert load(b"word 0 1 2\nother 1 1 1\n").words == ("word", "other")
+
+
+def test_a_tar_archive_is_named_as_one(tmp_path):
+    (tmp_path / "plain.txt").write_bytes(text())
+    with tarfile.open(tmp_path / "all.tar.gz", "w:gz") as archive:
+        archive.add(tmp_path / "plain.txt", "plain.txt")
+    with pytest.raises(InputError, match="a tar archive"):
+        Vectors.load(tmp_path / "all.tar.gz")
