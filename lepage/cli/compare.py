@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -28,6 +30,17 @@ def _triple(arguments: tuple[str, ...]) -> tuple[str, str, str]:
     if equation is None:
         raise click.UsageError('give three words, or "A : B :: C : x", or --file')
     return unknown_last(equation.known, equation.unknown)
+
+
+def _check_report(name: str, inputs: tuple[str, ...]) -> None:
+    """Before the work: a slip such as `--html questions.txt` must not replace the questions."""
+    if not name.lower().endswith((".html", ".htm")):
+        raise InputError(f"the report is HTML, so its name must end in .html, unlike {name}")
+    target = Path(os.path.realpath(name))
+    if str(target) in map(os.path.realpath, inputs):
+        raise InputError(f"{name} is among the inputs; write the report elsewhere")
+    if not os.path.isdir(target.parent):  # noqa: PTH112 (never raises)
+        raise InputError(f"cannot write {name}: there is no such folder")
 
 
 def _show(found: Comparison, method: str) -> None:
@@ -112,9 +125,8 @@ def command(
             raise click.UsageError("--pair is for one question; a file brings its own pairs")
         if file == vectors == "-":
             raise click.UsageError("standard input cannot hold both the questions and the vectors")
-        # A slip such as `--html questions.txt` must not replace the questions.
-        if html not in (None, "-") and not str(html).lower().endswith((".html", ".htm")):
-            raise InputError(f"the report is HTML, so its name must end in .html, unlike {html}")
+        if html is not None and html != "-":
+            _check_report(html, (file, vectors))
         space = lambda: load_vectors(vectors, encoding, limit)  # noqa: E731 (questions go first)
         status = run_file(
             file, encoding, space, options | {"method": method}, answers, html, as_json

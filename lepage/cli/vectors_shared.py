@@ -16,7 +16,6 @@ from lepage.cli.options import encoding_option, json_option
 from lepage.cli.output import notice, print_json, print_rows
 from lepage.cli.spaces import exact_case_option, limit_option, load_vectors, vectors_option
 from lepage.errors import InputError
-from lepage.files import open_text
 
 if TYPE_CHECKING:
     from lepage.vectors.space import Vectors
@@ -118,14 +117,17 @@ seed_option = click.option(
 
 def check_output(name: str, inputs: Iterable[str | None]) -> None:
     """A slip must not put vectors in the place of a corpus or a list."""
+    from lepage.vectors.sources import Source, open_source
+
     if not name.lower().removesuffix(".gz").endswith(_VECTOR_SUFFIXES):
         raise InputError(f"a file of vectors is named .bin, .vec or .txt, unlike {name}")
     target = Path(os.path.realpath(name))
     if any(target.is_relative_to(os.path.realpath(source)) for source in inputs if source):
         raise InputError(f"{name} is among the inputs; write the vectors elsewhere")
-    if name.lower().endswith(".txt") and os.path.isfile(target):  # noqa: PTH113 (never raises)
-        with open_text(target, "latin-1") as stream:
-            if not re.fullmatch(r"(\d+ \d+\n)?", stream.readline(100)):
+    text = name.lower().removesuffix(".gz").endswith(".txt")
+    if text and os.path.isfile(target):  # noqa: PTH113 (never raises)
+        with open_source(Source(str(target))) as stream:
+            if not re.fullmatch(rb"(\d+ \d+\r?\n)?", stream.readline(100)):
                 raise InputError(f"{name} holds other text; delete it, or choose another name")
     if not os.path.isdir(target.parent):  # noqa: PTH112 (never raises)
         raise InputError(f"cannot write {name}: there is no such folder")

@@ -119,3 +119,11 @@ def test_the_report_in_a_browser(compare, tmp_path):
         page.set_viewport_size({"width": 380, "height": 700})
         assert page.evaluate("document.documentElement.scrollWidth") <= 380
         browser.close()
+
+
+def test_the_report_needs_a_place_of_its_own(compare, tmp_path):
+    (tmp_path / "asked.html").write_text(QUESTIONS)
+    for name, message in (("./asked.html", "among the inputs"), ("no/a.html", "no such folder")):
+        result = compare("--file", "asked.html", "--html", name)
+        assert (result.exit_code, result.stdout, message in result.stderr) == (2, "", True)
+    assert (tmp_path / "asked.html").read_text() == QUESTIONS

@@ -1,3 +1,4 @@
+import gzip
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -160,3 +161,11 @@ def test_a_slip_is_refused_and_changes_no_file(cli, arguments, message):
     result = cli("vectors", *arguments.split())
     assert (result.exit_code, message in result.stderr) == (2, True)
     assert {path: path.read_bytes() for path in Path().rglob("*.*")} == before
+
+
+def test_a_compressed_corpus_is_not_replaced_by_vectors(cli):
+    Path("corpus.txt.gz").write_bytes(corpus := gzip.compress(b"the cat sleeps\n"))
+    debias = ["vectors", "debias", "she:he", "--vectors", "old.vec", "-o"]
+    assert "holds other text" in cli(*debias, "corpus.txt.gz").stderr
+    assert Path("corpus.txt.gz").read_bytes() == corpus
+    assert [cli(*debias, "out.txt.gz").exit_code for _ in range(2)] == [0, 0]
