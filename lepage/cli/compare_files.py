@@ -24,6 +24,8 @@ from lepage.vectors.questions import Question, read_questions
 from lepage.vectors.scoring import BASELINES, SYSTEMS, Report, Tally, score_questions
 from lepage.vectors.space import Vectors
 
+_BAD_LINE = Question("", "", "")
+
 
 def run_file(
     file: str,
@@ -37,11 +39,13 @@ def run_file(
     """Returns the exit status."""
     errors: list[InputError] = []
 
-    def skip(error: InputError) -> None:
+    def skip(error: InputError) -> Question:
         errors.append(error)
         notice(str(error))
+        return _BAD_LINE
 
-    questions = read_questions(file, encoding, skip)
+    lines = read_questions(file, encoding, skip)
+    questions = [question for question in lines if question is not _BAD_LINE]
     watch = partial(progress, unit="questions", total=len(questions))
     status = BAD_INPUT if errors else 0
     if listing or not any(question.answers for question in questions):
@@ -49,7 +53,7 @@ def run_file(
             raise click.UsageError("--html reports scores, which need the answers and no --answers")
         triples = [question[:3] for question in questions]
         found = compare_many(triples, load(), **options, watch=watch)
-        _list(questions, found, as_json)
+        _list(lines, found, as_json)
         return status or NO_ANSWER * any(answers.hybrid is None for answers in found)
     report = score_questions(questions, load(), **options, watch=watch)
     title = name_of(file) if file == "-" else Path(file).resolve().name
@@ -67,7 +71,8 @@ def run_file(
 
 def _list(questions: list[Question], found: list[Answers], as_json: bool) -> None:
     header = ("a", "b", "c", *Answers._fields)
-    rows = [(*question[:3], *answers) for question, answers in zip(questions, found, strict=True)]
+    answers, blank = iter(found), (None,) * len(header)
+    rows = [blank if asked is _BAD_LINE else (*asked[:3], *next(answers)) for asked in questions]
     if as_json:
         for row in rows:
             print_json(dict(zip(header, row, strict=True)))

@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from itertools import permutations
+from itertools import islice, permutations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -87,12 +87,14 @@ def _read_file(path: PathLike, encoding: str, group: str, on_error: OnError) -> 
         )
     # An x is a word like any other, unless the file is one of equations, each with its unknown.
     posed = width == 4 and all(len(cells) != 4 or _MARKS & {*cells} for _, _, cells in rows)
-    sound = []
+    sound, stand_ins = [], []
     for number, category, cells in rows:
         try:
             sound.append((category, _terms(cells, width, posed)))
         except InputError as error:
-            on_error(InputError(f"{name}, line {number}: {error}"))
+            instead = on_error(InputError(f"{name}, line {number}: {error}"))
+            if isinstance(instead, Question):
+                stand_ins.append((len(sound), instead))
     if width == 2:
         return _from_pairs(sound, group, name)
     # Google's set marks its syntactic sections as gram1 to gram9.
@@ -100,10 +102,14 @@ def _read_file(path: PathLike, encoding: str, group: str, on_error: OnError) -> 
     groups = dict.fromkeys(syntactic, group)
     if not group and any(syntactic.values()):
         groups = {name: ("semantic", "syntactic")[marked] for name, marked in syntactic.items()}
-    return [
+    made = (
         Question(a, b, c, alternatives(d[0]) if d else (), category, groups[category])
         for category, (a, b, c, *d) in sound
-    ]
+    )
+    questions: list[Question] = []
+    for earlier, (place, instead) in enumerate(stand_ins):
+        questions += [*islice(made, place + earlier - len(questions)), instead]
+    return [*questions, *made] if sound else []
 
 
 def _from_pairs(rows: list[tuple[str, Cells]], group: str, name: str) -> list[Question]:
@@ -128,7 +134,8 @@ def read_questions(
 ) -> list[Question]:
     """The questions of a file, or of the files below a folder, whose subfolders are groups.
 
-    A bad line is an error, or is left out if `on_error` takes the error and returns.
+    A bad line is an error, or is left out if `on_error` takes the error and returns. If that
+    returns a `Question`, it takes the line's place, except among pairs.
     """
     questions: list[Question] = []
     if source == "-" or not os.path.isdir(source):  # noqa: PTH112 (never raises)

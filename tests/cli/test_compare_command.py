@@ -76,7 +76,7 @@ def test_scores(compare):
 
 def test_answers_keep_their_order_around_a_bad_line(compare):
     result = compare(stdin="balok balokta wuzok\nbroken line\nvado ixu fero\n")
-    assert [row[-1] for row in cells(result)] == ["wuzokta", "tuli"]
+    assert [row[-1] for row in cells(result)] == ["wuzokta", "", "tuli"]
     assert result.exit_code == 2
     assert "standard input, line 2" in result.stderr
 
@@ -127,3 +127,9 @@ def test_the_report_needs_a_place_of_its_own(compare, tmp_path):
         result = compare("--file", "asked.html", "--html", name)
         assert (result.exit_code, result.stdout, message in result.stderr) == (2, "", True)
     assert (tmp_path / "asked.html").read_text() == QUESTIONS
+
+
+def test_bad_lines_keep_their_places_among_answers(compare):
+    result = compare(stdin="p q\nvado ixu fero\nc d\nhomu zena rexo\nvado ixu rexo\ne\n")
+    assert [row[0] for row in cells(result)] == ["", "vado", "", "homu", "vado", ""]
+    assert (result.exit_code, "line 3" in result.stderr) == (2, True)
