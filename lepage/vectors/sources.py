@@ -93,6 +93,8 @@ def open_source(source: Source) -> Iterator[IO[bytes]]:
             stream: Any = sys.stdin.buffer if source.path == "-" else None
             stream = stream or stack.enter_context(Path(source.path).open("rb"))
             if _start(stream).startswith((b"PK\3\4", b"PK\5\6")):
+                if not stream.seekable():
+                    raise InputError(f"{source} is a zip, which a pipe cannot carry; name its file")
                 archive = stack.enter_context(zipfile.ZipFile(stream))
                 stream = stack.enter_context(archive.open(_member(archive, source)))
             for magic, unpack in _COMPRESSIONS.items():

@@ -1,6 +1,8 @@
 import bz2
 import gzip
+import io
 import lzma
+import os
 import pickle
 import random
 import tarfile
@@ -270,3 +272,13 @@ def test_a_tar_archive_is_named_as_one(tmp_path):
         archive.add(tmp_path / "plain.txt", "plain.txt")
     with pytest.raises(InputError, match="a tar archive"):
         Vectors.load(tmp_path / "all.tar.gz")
+
+
+def test_a_zip_in_a_pipe_is_not_called_damaged(monkeypatch):
+    reader, writer = os.pipe()
+    with os.fdopen(writer, "wb") as stream, zipfile.ZipFile(stream, "w") as archive:
+        archive.writestr("vectors.txt", text())
+    with io.TextIOWrapper(os.fdopen(reader, "rb")) as stream:
+        monkeypatch.setattr("sys.stdin", stream)
+        with pytest.raises(InputError, match="a pipe cannot carry"):
+            Vectors.load("-")
