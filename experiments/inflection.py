@@ -117,8 +117,8 @@ def speed() -> None:
 
 
 def main() -> None:
-    parts = {"accuracy": accuracy, "analysis": analysis, "speed": speed}
-    for name in [name for name in sys.argv[1:] if name in parts] or reversed(parts):
+    parts = {"speed": speed, "accuracy": accuracy, "analysis": analysis}
+    for name in [name for name in sys.argv[1:] if name in parts] or parts:
         parts[name]()
 
 

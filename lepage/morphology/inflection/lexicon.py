@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -125,8 +125,6 @@ class Lexicon:
             return [forms or next(solved) for forms in listed]
 
         chunks = chunks_of(questions, CHUNK)
-        if isinstance(questions, Sized) and len(questions) <= CHUNK:
-            return chain.from_iterable(map(answer, chunks))
         # Python's own share of the work leaves nothing to gain from more threads.
         return chain.from_iterable(in_order(answer, chunks, workers=min(thread_count(None), 2)))
 

@@ -28,7 +28,9 @@ def best_of_each(owners: Ints, scores: Floats, count: int, top: int) -> Ints:
 
 def highest(values: Floats, owners: Ints) -> Floats:
     """For each item, the highest value among its rivals and itself."""
-    return values[best_of_each(owners, values, owners.max(initial=0) + 1, 1)[owners, 0]]
+    best = best_of_each(owners, values, owners.max(initial=0) + 1, 1)
+    found: Floats = values[best[owners, 0]]
+    return found
 
 
 def log_shares(scores: Floats, owners: Ints) -> Floats:
