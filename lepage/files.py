@@ -15,6 +15,11 @@ PathLike = str | os.PathLike[str]
 MAX_LINE = 1_000_000
 MAX_WHOLE_FILE = 500_000_000
 BLOCK = 1 << 17
+_NOT_TEXT = {
+    **dict.fromkeys((".xlsx", ".xls", ".ods"), "save the sheet as CSV in UTF-8"),
+    **dict.fromkeys((".docx", ".doc", ".odt", ".pdf"), "save it as plain text in UTF-8"),
+    **dict.fromkeys((".zip", ".gz", ".bz2", ".xz"), "unpack it first"),
+}
 
 
 def name_of(path: PathLike) -> str:
@@ -44,6 +49,8 @@ def open_text(path: PathLike, encoding: str = "utf-8") -> Iterator[TextIO]:
 
 
 def _wrong_encoding(path: PathLike, encoding: str) -> InputError:
+    if way_out := _NOT_TEXT.get(Path(path).suffix.lower()):
+        return InputError(f"{name_of(path)} is not a text file; {way_out}")
     return InputError(
         f"{name_of(path)} is not {encoding.upper()} text; name its encoding with --encoding, "
         "such as cp1252 or utf-16"

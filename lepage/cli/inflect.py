@@ -22,6 +22,7 @@ from lepage.cli.output import (
     tab_line,
 )
 from lepage.display.inflections import explanation
+from lepage.errors import InputError
 from lepage.files import name_of
 from lepage.printable import printable
 
@@ -136,6 +137,7 @@ def command(
         if analyse:
             found = lexicon.analyse(words[0], top or _TOP)
         else:
+            _require_a_known_feature(lexicon, words[1])
             found = lexicon.inflect(words[0], words[1], top or _TOP)
             _tell_new_features(lexicon, [words[1]])
         found[1:] = [one for one in found[1:] if top or one.confidence >= _WORTH_SHOWING]
@@ -169,6 +171,15 @@ def _check_usage(
     ):
         wanted = "a form" if analyse else "a lemma" if paradigm else "a lemma and a tag"
         raise click.UsageError(f'give {wanted}, or --file; quote what holds spaces or ";"')
+
+
+def _require_a_known_feature(lexicon: Lexicon, tag: str) -> None:
+    from lepage.morphology.inflection.tags import features_of
+
+    if len(lexicon.new_features(tag)) == len(features_of(tag)):
+        raise InputError(
+            f"the lexicon has no feature of {tag}; its tags are like {lexicon.tags[0]}"
+        )
 
 
 def _tell_new_features(lexicon: Lexicon, tags: Iterable[str]) -> None:

@@ -129,7 +129,7 @@ def compare(
     )
     string, vector = (ranking[0].word if ranking else None for ranking in (strings, nearest))
     unknown = tuple({word: 0 for word in triple if space.find(word, exact_case) is None})
-    hybrid = next(hybrid_answers(space, [triple], exact_case)) or string
+    hybrid = next(hybrid_answers(space, [triple], exact_case)) or string or None
     agree = same_word(space, string, vector, exact_case)
     return Comparison(string, vector, hybrid, agree, strings, nearest, unknown)
 
@@ -162,6 +162,6 @@ def with_strings(
 ) -> list[Answers]:
     hybrids = watch(hybrid_answers(vectors, triples, exact_case))
     return [
-        Answers(string, vector, hybrid or string)
+        Answers(string, vector, hybrid or string or None)
         for string, vector, hybrid in zip(string_answers(triples), nearest, hybrids, strict=True)
     ]

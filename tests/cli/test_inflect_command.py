@@ -52,6 +52,7 @@ def load(tmp_path, text, **options):
         "sep=;\n" + written('{};{};"{}"'),
         "My verbs\t\t\nLemma\tForm\tTags\n" + CLEAN,
         ",features,lemma,inflected form\n" + written("0,{2},{0},{1}"),
+        "tag,form,lemma\n" + written("{2},{1},{0}"),
         "Verbs of the week\n" + CLEAN,
     ],
 )
@@ -131,6 +132,29 @@ def test_a_line_for_each_question(inflect, template, header):
     rows = [("lachen", "lachte", "V;PST;SG"), ("kaufen", "kauften", "V;PST;PL"), ROWS[4]]
     result = inflect("--file", "-", stdin=header + written(template, rows))
     assert (result.exit_code, result.stdout) == (0, written("{}\t{}\t{}", rows))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "V;PST;SG\tlachen\nV;PST;SG\tzusagen\n",
+        "Wort,Merkmale\nlachen,V;PST;SG\nzusagen,V;PST;SG\n",
+        "tag,lemma\nV;PST;SG,lachen\nV;PST;SG,zusagen\n",
+    ],
+)
+def test_other_headers_and_orders_of_questions(inflect, text):
+    assert inflect("-", stdin=text).stdout == written(
+        "{}\t{}\tV;PST;SG", [("lachen", "lachte"), ROWS[2]]
+    )
+
+
+def test_a_phrase_between_semicolons(inflect):
+    assert inflect("-", stdin='sich freuen;"V;PST;SG"\n').stdout.startswith("sich freuen\t")
+
+
+def test_tags_of_another_scheme_are_refused(inflect):
+    for result in inflect("lachen", "past"), inflect("-", stdin="lachen\tpast\n"):
+        assert (result.exit_code, result.stdout, "feature" in result.stderr) == (2, "", True)
 
 
 def test_a_bad_line_keeps_its_place(inflect):

@@ -190,3 +190,8 @@ def test_long_work_stops_quietly(stop):
             process.send_signal(signal.SIGINT)
         assert process.wait(60) == -(signal.SIGPIPE if stop == "pipe" else signal.SIGINT)
         assert b"Traceback" not in process.stderr.read()
+
+
+def test_a_workbook_is_not_blamed_on_its_encoding(cli, tmp_path):
+    (tmp_path / "sheet.xlsx").write_bytes(b"PK\3\4\x14\0\xff")
+    assert "save the sheet as CSV" in cli("solve", "--file", tmp_path / "sheet.xlsx").stderr

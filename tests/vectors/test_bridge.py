@@ -174,3 +174,10 @@ def test_english(data):
         ("good", "better", "blick"): "blicker",
     }
     assert [answers.hybrid for answers in compare_many(cases, vectors)] == list(cases.values())
+
+
+def test_the_empty_string_is_never_the_answer():
+    vectors = lepage.Vectors(["she", "he", "nurse"], [[4, 1, 0], [-4, 1, 0], [2, 3, 1]])
+    found = lepage.compare("she", "he", "s", vectors)
+    assert found.string == ""
+    assert found.hybrid != ""

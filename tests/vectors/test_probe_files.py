@@ -55,6 +55,11 @@ def test_word_lists(file, name, text):
     assert probes.read_words(file(text, name)) == ("null", "nan", "1/2", "x")
 
 
+@pytest.mark.parametrize("text", ["nurse 12\nair pilot 7\n", "1,nurse,12\n2,air pilot,7\n"])
+def test_counts_and_ranks_are_not_words(file, text):
+    assert probes.read_words(file(text)) == ("nurse", "air pilot")
+
+
 @pytest.mark.parametrize(
     ("name", "text"),
     [

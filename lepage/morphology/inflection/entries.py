@@ -17,7 +17,7 @@ MAX_ROWS = 5_000_000
 MAX_TAG = 1000
 COLUMNS = ("lemma", "form", "tag")
 
-_SAMPLE, _NOTICES = 200, 5
+_SAMPLE, _HEADINGS, _NOTICES = 200, 5, 5
 _NAMES = {
     "lemma": re.compile(r"lemmas?|lemmata|lexeme|base( form)?|citation form|headword"),
     "form": re.compile(r"((inflected|word|surface|target)[ _]?)?forms?|inflection|inflected|word"),
@@ -60,9 +60,12 @@ def checked_entry(row: object) -> Entry:
 
 
 def _delimiter(lines: Sequence[str], width: int) -> str:
-    """The first sign that gives most lines enough cells. Tags hold the signs that come later."""
+    """A header's sign, or the first that gives most lines enough cells. Tags hold later ones."""
+    for sign in "\t,;":
+        if any(_header(cells_of(line, sign)) for line in lines[:_HEADINGS]):
+            return sign
     for sign in "\t, ;":
-        rows = [cells_of(line, sign) for line in lines]
+        rows = [cells_of(line, sign) for line in lines if sign != " " or ';"' not in line]
         fitting = (
             len(cells) == width if sign == " " else len(cells) >= width and ";" not in cells[0]
             for cells in rows
@@ -73,7 +76,7 @@ def _delimiter(lines: Sequence[str], width: int) -> str:
 
 
 def _header(cells: list[str]) -> dict[str, int]:
-    """The column of each name that the cells hold, if there are two or more."""
+    """The column of each name that the cells hold, if they name the lemma and the tag."""
     found = {
         name: place
         for place, cell in reversed([*enumerate(cells)])
@@ -81,6 +84,10 @@ def _header(cells: list[str]) -> dict[str, int]:
         if pattern.fullmatch(cell.lower())
     }
     return found if "lemma" in found and "tag" in found else {}
+
+
+def _tell_header(path: PathLike, number: int) -> None:
+    logging.getLogger("lepage").info("%s, line %d: read as a header", name_of(path), number)
 
 
 def _rows(
@@ -93,9 +100,9 @@ def _rows(
     sample = [(number, cells_of(line, sign)) for number, line in first]
     header: dict[str, int] = {}
     # A header may follow a title, or stand alone.
-    for place, (number, cells) in enumerate(sample[:5]):
+    for place, (number, cells) in enumerate(sample[:_HEADINGS]):
         if header := _header(cells):
-            logging.getLogger("lepage").info("%s, line %d: read as a header", name_of(path), number)
+            _tell_header(path, number)
             del sample[: place + 1]
             break
     return header, sample, ((number, cells_of(line, sign)) for number, line in lines), sign
@@ -192,22 +199,29 @@ def _line(number: int, cells: list[str], pick: Picker, names: Sequence[str]) -> 
 def read_questions(path: PathLike, encoding: str, known_tags: Iterable[str]) -> Iterator[Line]:
     """Lines of a lemma and a tag. A column of forms, filled or blank, is passed over.
 
-    The column of tags is the one with more of the features of `known_tags`.
+    The column of tags is the one with most features of `known_tags`. A first row with a plain
+    word there is a header.
     """
     header, sample, rest, sign = _rows(path, encoding, 2)
     features = set(chain.from_iterable(map(features_of, known_tags)))
 
-    def tags_in(column: int) -> int:
-        lines = (_line(*row, _picker([0, column], None), ("lemma", "tag")) for row in sample)
-        return sum(
-            not error and not features.isdisjoint(features_of(tag))
-            for _, (_, _, tag), error in lines
-        )
+    def is_known(row: Row, column: int) -> bool:
+        _, (_, _, tag), error = _line(*row, _picker([column], None), ["tag"])
+        return not error and not features.isdisjoint(features_of(tag))
 
-    second, third = tags_in(1), tags_in(2)
-    # Features in both columns are one tag, cut in two by the separator.
-    widest = None if sign == "\t" or header else 2 if second and third else 3
-    pick = _picker([header.get("lemma", 0), header.get("tag", 1 + (third > second))], widest)
+    known = [sum(is_known(row, column) for row in sample) for column in range(3)]
+    column = header.get("tag", max((1, 2, 0), key=known.__getitem__))
+    if sample and not any(is_known(row, column) for row in sample):
+        raise InputError(
+            f"{name_of(path)}, line {sample[0][0]}: no tag with a feature of the lexicon; a line "
+            "is a lemma, a tab and a tag"
+        )
+    first = "".join(sample[0][1][column : column + 1]) if sample and not header else ""
+    if first.isalpha() and not first.isupper() and not is_known(sample[0], column):
+        _tell_header(path, sample.pop(0)[0])
+    # Features in two columns are one tag, cut in two by the separator.
+    widest = None if sign == "\t" or header else 2 if known[1] and known[2] else 3
+    pick = _picker([header.get("lemma", int(column == 0)), column], widest)
     return (_line(number, cells, pick, ("lemma", "tag")) for number, cells in chain(sample, rest))
 
 
@@ -219,6 +233,6 @@ def read_words(path: PathLike, encoding: str, name: str) -> Iterator[Line]:
             error = InputError(f"give one {name} a line, with no other column")
             yield Line(number, _line(number, cells, pick, [name]).entry, error)
         elif place == 0 and cells[0].lower() == name:
-            logging.getLogger("lepage").info("%s, line %d: read as a header", name_of(path), number)
+            _tell_header(path, number)
         else:
             yield _line(number, cells, pick, [name])

@@ -72,7 +72,10 @@ def _answer_chunk(vectors: Vectors, triples: list[Triple], exact_case: bool) -> 
         for (a, b, c), upper in zip(triples, shouted, strict=True)
     ]
     found, network = gather(vectors, asked, exact_case), fitted()
-    best = winners(found.questions, network.scores(network.inputs(features_of(vectors, found))))
+    scores = network.scores(network.inputs(features_of(vectors, found)))
+    if "" in found.words:  # a solution, but not a word
+        scores[found.spelling == found.words.index("")] = -np.inf
+    best = winners(found.questions, scores)
     spelt = (found.places["solver"] >= 0) | (found.places["models"] >= 0) | (found.places["c"] >= 0)
     # With nothing from the solver and no offset to follow, any word would be a guess.
     grounded = np.bincount(found.questions, found.places["solver"] >= 0) > 0

@@ -132,6 +132,18 @@ def _strings(value: Any, path: PathLike, shape: str) -> Words:
     return tuple(value)
 
 
+def _without_numbers(rows: list[list[str]]) -> list[list[str]]:
+    """The one column of words, if all else is counts after it or ranks before it."""
+    spaced = [cells[0].rsplit(" ", 1) if len(cells) == 1 else cells for cells in rows]
+    if all(len(cells) == 2 and number(cells[1]) is not None for cells in spaced):
+        rows = spaced
+    for place in (0, 1):
+        others = (cell for cells in rows for cell in cells[:place] + cells[place + 1 :])
+        if all(number(cell) is not None for cell in others):
+            return [cells[place : place + 1] for cells in rows]
+    return rows
+
+
 def read_words(path: PathLike, encoding: str = "utf-8") -> Words:
     """The words of a JSON list or a table. Columns of numbers, such as counts, are left out."""
     if _is_json(path):
@@ -140,10 +152,7 @@ def read_words(path: PathLike, encoding: str = "utf-8") -> Words:
             items = [item[0] if isinstance(item, list) and item else item for item in items]
         return _strings(items, path, "a list of words")
     rows = [cells for _, cells in _body(table(path, encoding, spaces=False), path)[0]]
-    if len(rows) == 1 == len(rows[0]):
-        rows = [rows[0][0].split(" ")]
-    elif all(number(cell) is not None for cells in rows for cell in cells[1:]):
-        rows = [cells[:1] for cells in rows]
+    rows = [rows[0][0].split(" ")] if len(rows) == 1 == len(rows[0]) else _without_numbers(rows)
     if not any(map(any, rows)):
         raise InputError(f"{name_of(path)} holds no words")
     return tuple(cell for cells in rows for cell in cells if cell)
