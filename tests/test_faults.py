@@ -17,7 +17,8 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals 
 
 LEPAGE = [sys.executable, "-m", "lepage"]
 # This compiles one small kernel, which has a kernel of another file built into it.
-WEIGHTED = [*LEPAGE, "distance", "--weights", "2,2,3", "a", "b"]
+# This needs exactly one kernel.
+WEIGHTED = [*LEPAGE, "distance", "--words", "--weights", "2,2,3", "a", "b"]
 
 
 def full_disk(command, room=100):
