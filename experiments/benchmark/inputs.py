@@ -34,7 +34,8 @@ class Inputs:
         return self.chance.sample(items, count)
 
     def path(self, name: str) -> Path:
-        return self.folder / f"{self.chance.getrandbits(32):x}-{name}"
+        """Both sizes draw the same numbers and share the folder, so the name holds the size."""
+        return self.folder / f"{self.pick('small', 'large')}-{self.chance.getrandbits(32):x}-{name}"
 
     def file(self, rows: Iterable[str | Iterable[object]], name: str = "rows.tsv") -> Path:
         path = self.path(name)
