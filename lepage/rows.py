@@ -13,6 +13,7 @@ from lepage.files import PathLike, name_of, read_lines
 _END_COMMENT = re.compile(r"\s#(\s[^\t\"]*)?$")
 # Written for Excel, to name the separator.
 _SEPARATOR_HINTS = ("sep=,", "sep=;")
+_QUOTED_BLANKS = re.compile(r'""([\t,;]"")*\s*')
 _SAMPLE = 200
 
 
@@ -38,6 +39,8 @@ def content_of(line: str, end_comments: bool = True) -> str:
         if line.lstrip(" ").startswith("#"):
             return ""
         line = _END_COMMENT.sub("", line) if end_comments else line
+    if '"' in line and _QUOTED_BLANKS.fullmatch(line):
+        return ""
     return line if line.strip().strip(" \t,;") and line not in _SEPARATOR_HINTS else ""
 
 

@@ -46,6 +46,8 @@ def test_ratings(file, text):
         ("a.txt", "null nan 1/2 x"),
         ("a.txt", "null, nan,\n1/2, x"),
         ("a.csv", "word,count\nnull,4\nnan,3\n1/2,2\nx,1"),
+        ("a.csv", 'My list\n""\nword\nnull\nnan\n1/2\nx\n'),
+        ("a.csv", "word,Remarks\nnull,checked\nnan\n1/2,new\nx\n"),
         ("a.csv", "Words\nnull\nnan\n1/2\nx\n"),
         ("a.json", '["null", "nan", "1/2", "x"]'),
         ("a.json", '\ufeff[["null", 0.1], ["nan", 0], ["1/2", 1], ["x", 2]]'),
@@ -83,6 +85,7 @@ def test_pairs(file, name, text):
         "big | large | red | wet\nfast | quick | low | old\n",
         "big,red,large,wet,large\nfast,low,old,quick,quick\n",
         "word,A,B,C,answer\nbig,red,large,wet,B\nfast,low,old,quick,C\n",
+        "Quiz,,,,\nWORD,a,b,c,ANSWER\nbig,red,large,wet,b\nfast,low,old,quick,c\n",
         "question;choice 1;choice 2;choice 3;answer\nbig;red;large;wet;2\nfast;low;old;quick;3\n",
     ],
 )
@@ -95,12 +98,36 @@ def test_association_tests(file):
     names, lists = ("P", "Q", "R", "S"), (("a",), ("b", "e"), ("c",), ("d", "f"))
     keys = ("first_target", "second_target", "first_attribute", "second_attribute")
     test = {k: {"name": n, "words": w} for k, n, w in zip(keys, names, lists, strict=True)}
-    for path in (file(json.dumps([test]), "a.json"), file("P,Q,R,S\na,b,c,d\n,e,,f\n")):
+    for path in (
+        file(json.dumps([test]), "a.json"),
+        file("P,Q,R,S\na,b,c,d\n,e,,f\n"),
+        file("P,Q,R,S,Notes\na,b,c,d,checked\n,e,,f\n", "noted.csv"),
+    ):
         assert probes.read_weat(path) == ((names, lists),)
 
 
-def test_shares(file):
-    assert probes.read_shares(file("nurse;90 %\npilot;0,05\n")) == {"nurse": 0.9, "pilot": 0.05}
+@pytest.mark.parametrize(
+    "text",
+    [
+        "nurse;90 %\npilot;0,05\n",
+        "Census\njob,women\nnurse,０．９\npilot,0.05\n",
+        "job,women\n,share\nnurse,0.9\npilot,0.05\n",
+        "Details,Values\noccupation,share\nnurse,0.9\npilot,0.05\n",
+    ],
+)
+def test_shares(file, text):
+    assert probes.read_shares(file(text)) == {"nurse": 0.9, "pilot": 0.05}
+
+
+@pytest.mark.parametrize("lost", ["", "NaN", "n/a", "#DIV/0!", "about 0.9"])
+def test_a_first_row_without_its_number_is_not_taken_for_a_heading(file, lost):
+    with pytest.raises(InputError, match="line 2: expected a number in column 2"):
+        probes.read_shares(file(f"job,women\nnurse,{lost}\npilot,0.05\n"))
+    with pytest.raises(InputError, match="line 2: expected a number in column 3"):
+        probes.read_ratings(file(f"left,right,mean\ncup,mug,{lost}\ncat,dog,5\n"))
+
+
+def test_shares_by_column_and_year(file):
     census = file("Census year,Job,Female,Male\n1950,pilot,0,1\n2000,pilot,0.25,0.75\n")
     assert probes.read_shares(census, column="female") == {"pilot": 0.25}
     assert probes.read_shares(census, column="Male", year=1950) == {"pilot": 1}
@@ -120,13 +147,15 @@ def test_shares(file):
         (probes.read_ratings, "a", "a,b,1\nTotal,,1\n", "line 2: expected two words"),
         (probes.read_ratings, "a", "# nothing\n", "is empty"),
         (probes.read_shares, "a", "a,1\na,2\n", "line 2: expected one share"),
+        (probes.read_shares, "a", "nurse,n/a\npilot,1\n", "line 1: expected a number"),
+        (probes.read_shares, "a", "job,women\n,1\n,2\n", "line 2: expected a word"),
         (probes.read_pairs, "a", "a\tb\nc\td\te\n", "line 2: expected two words"),
         (probes.read_pairs, "a.json", '[["a", "b"],\n oops]', "line 2: not JSON"),
         (probes.read_words, "a.json", "[" * 100_000, "not a JSON list"),
         (probes.read_questions, "a", "a,b,c,b\nd,e,f,f\ng,h,i,j\n", "line 3: the answer 'j'"),
         (probes.read_weat, "a.json", '{"X": ["a"]}', "needs the keys"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_a_bad_file_is_named_with_its_line(file, reader, name, text, message):
     with pytest.raises(InputError, match=message):

@@ -10,6 +10,7 @@ import re
 from collections.abc import Container, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple, TypeAlias
+from unicodedata import normalize
 
 from lepage.errors import InputError
 from lepage.files import PathLike, name_of, read_text
@@ -22,6 +23,7 @@ _HEADING = re.compile(
     r"(?i)(?:(word|term|token|target|prompt|question|occupation)|(choice|option|distractor|)"
     r"|((?:right |correct )?answer))s?[ _]?(\d*|[a-e])"
 )
+_ASIDE = re.compile(r"(?i)(note|remark|comment)s?|gloss")
 _WORD, _CHOICE, _ANSWER = range(3)
 _ALTERNATIVES = re.compile(r"[^\d/]{2,}(/[^\d/]{2,})+")
 _WEAT_KEYS = (
@@ -44,6 +46,7 @@ def number(cell: str) -> float | None:
     >>> number("7,5"), number("25 %"), number("nan")
     (7.5, 0.25, None)
     """
+    cell = normalize("NFKC", cell)
     try:
         value = float(cell.removesuffix("%").replace(",", ".").replace("−", "-"))
     except ValueError:
@@ -81,11 +84,15 @@ def named_columns(cells: list[str]) -> list[tuple[int, str, int]]:
     [3, 1, 0]
     """
     found = [(_HEADING.fullmatch(cell), place) for place, cell in enumerate(cells)]
+    # A bare letter names a choice only in a row that is wide enough for a question.
+    lettered = len(cells) > 2
+    answered = any(match and match[3] for match, _ in found)
     return sorted(
         (_WORD if match[1] else _ANSWER if match[3] else _CHOICE, match[4].lower(), place)
         for match, place in found
-        # A bare letter names a choice only in a row that is wide enough for a question.
-        if match and (any(match.groups()[:3]) or (cells[place].isupper() and len(cells) > 2))
+        if match and cells[place]
+        if any(match.groups()[:3])
+        or (lettered and (cells[place].isupper() or (answered and cells[place] in "abcde")))
     )
 
 
@@ -97,11 +104,14 @@ def _body(rows: list[Row], path: PathLike) -> tuple[list[Row], bool]:
     titles = next((n for n, (_, cells) in enumerate(rows[:4]) if " " not in "".join(cells[:1])), 0)
     wide = next((n for n, (_, cells) in enumerate(rows[:4]) if len(cells) > 1), None)
     first = titles if wide is None else min(titles, wide)
+    if wide is not None and _WORD in (kind for kind, *_ in named_columns(rows[wide][1])):
+        first = wide
     names = rows[first][1]
     columns = named_columns(names)
     has_word = bool(columns) and columns[0][0] == _WORD
     counted = all(number(cell) is not None for _, row in rows[first + 1 :] for cell in row[1:])
-    if not has_word or first + 1 == len(rows) or not (2 * len(columns) > len(names) or counted):
+    familiar = 2 * (len(columns) + sum(bool(_ASIDE.fullmatch(name)) for name in names)) > len(names)
+    if not has_word or first + 1 == len(rows) or not (familiar or counted):
         return below(rows, 0 if wide is None else first, path), False
     places = [place for *_, place in columns]
     body = [
@@ -232,8 +242,11 @@ def read_weat(path: PathLike, encoding: str = "utf-8") -> tuple[WeatLists, ...]:
         tests = _json(path, encoding)
         tests = tests if isinstance(tests, list) and tests else [tests]
         return tuple(_json_test(test, path) for test in tests)
-    rows = table(path, encoding, range(1, 5))
+    rows = table(path, encoding, range(1, 6))
     rows = below(rows, next((n for n, row in enumerate(rows[:4]) if len(row[1]) > 1), 0), path)
+    if len(names := rows[0][1]) > 4:
+        aside = {place for place, name in enumerate(names) if _ASIDE.fullmatch(name)}
+        rows = [(n, [c for at, c in enumerate(cells) if at not in aside]) for n, cells in rows]
     for place, (line, cells) in enumerate(rows):
         if len(cells) > 4 or (place == 0 and len(cells) < 4):
             raise bad_line(

@@ -12,7 +12,24 @@ from lepage.vectors.probes.lists import Row, bad_line, below, named_columns, num
 from lepage.vectors.probes.lookup import some
 
 _COUNTER = re.compile(r"(?i)(|id|index|row|no\.?|nr\.?|#)")
+_NO_VALUE = re.compile(r"(?i)|n/?a|nan|null|none|-?inf(inity)?|#\w.*|[-–?.]+")
 _MOST_HEADINGS = 5
+
+
+def _heading(above: list[list[str]], data: list[str]) -> tuple[list[str], int]:
+    """The column names among the rows above the first sound one, and where the data begin.
+
+    Below the names, only a row of units is passed over. Any other row there has lost its number,
+    and so has one whose "names" are the likes of n/a; such a row must be refused, not dropped.
+    """
+    wide = [n for n, cells in enumerate(above) if len(cells) >= len(data)]
+    if not wide:
+        return [], next((n for n, cells in enumerate(above) if len(cells) > 1), len(above))
+    named = next((n for n in wide if named_columns(above[n])), wide[0])
+    if _NO_VALUE.fullmatch(above[named][_numeric(data)[-1]]):
+        return [], named
+    units = named + 1 < len(above) and not above[named + 1][0]
+    return above[named], named + 1 + units
 
 
 def _split(
@@ -24,10 +41,8 @@ def _split(
     if first is None:
         line, cells = rows[min(1, len(rows) - 1)]
         raise bad_line(path, line, f"expected {expected}, not {' | '.join(cells)!r:.60}")
-    # Names, and then a row that is as wide but has no number: that is a slip, not a heading.
-    named = next((n for n in range(first) if named_columns(rows[n][1][:3])[1:]), first - 1)
-    names = rows[named][1] if first and len(rows[named][1]) >= len(rows[first][1]) else []
-    rows = below(rows, named + 1 if names else first, path)
+    names, start = _heading([cells for _, cells in rows[:first]], rows[first][1])
+    rows = below(rows, start, path)
     if names and _COUNTER.fullmatch(names[0]):
         return names[1:], [(line, cells[1:]) for line, cells in rows]
     return names, rows
@@ -94,6 +109,10 @@ def _of_year(rows: list[Row], place: int, year: int | None, path: PathLike) -> l
     return [row for row, own in zip(rows, years, strict=True) if own == year]
 
 
+def _is_shared(cells: list[str]) -> bool:
+    return 0 < len(_numeric(cells)) < len(cells)
+
+
 def read_shares(
     path: PathLike, encoding: str = "utf-8", column: str | None = None, year: int | None = None
 ) -> dict[str, float]:
@@ -101,15 +120,13 @@ def read_shares(
 
     Of a table with a column of years, one year is read: by default the last.
     """
-    names, rows = _split(
-        path, encoding, lambda c: 0 < len(_numeric(c)) < len(c), "a word and a share"
-    )
+    names, rows = _split(path, encoding, _is_shared, "a word and a share")
     dated = next((n for n, name in enumerate(names) if re.search(r"(?i)\byear\b", name)), None)
     if dated is not None:
         rows = _of_year(rows, dated, year, path)
     elif year is not None:
         raise InputError(f"{name_of(path)} has no column of years")
-    first = rows[0][1]
+    first = max((cells for _, cells in rows), key=lambda cells: len(_numeric(cells)))
     numeric = [place for place in _numeric(first) if place != dated]
     if column is None and len(numeric) != 1:
         choices = some([names[place] for place in numeric if place < len(names)]) or "a first row"
@@ -121,6 +138,8 @@ def read_shares(
     shares: dict[str, float] = {}
     for line, cells in rows:
         share = _value((line, cells), place, len(names) or len(first), path)
-        if word >= len(cells) or shares.setdefault(cells[word], share) != share:
+        if word >= len(cells) or not cells[word]:
+            raise bad_line(path, line, "expected a word beside the share")
+        if shares.setdefault(cells[word], share) != share:
             raise bad_line(path, line, "expected one share for each word")
     return shares
