@@ -23,6 +23,10 @@ _FLOAT32 = float(np.finfo(np.float32).max)
 _CUT_WORD = 48
 """The word2vec tool cuts words of this many bytes or more, even inside a character."""
 
+_NOT_TYPED = 1000
+"""A file of this many words is a program's, and programs end their last line."""
+
+_END = b" \n"
 _FIELD = re.compile(rb"[^ \t\r]+")
 _NUMBER = re.compile(rb"(?i)[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf(inity)?)")
 _HEADER = re.compile(rb"\s*(\d{1,15})[ \t]+(\d{1,15})[ \t\r]*(?:\n|\Z)")
@@ -110,6 +114,7 @@ class _Reader:
         self.words: list[str] = []
         self.numbers = bytearray()
         self.dimension = self.line = self.cut = 0
+        self.unfinished = False
 
     def read(self, blocks: Iterator[bytes]) -> tuple[list[str], Floats]:
         head = next(blocks, b"")
@@ -125,6 +130,11 @@ class _Reader:
         binary = count is not None and _is_binary(body, self.dimension)
         (self._records if binary else self._lines)(chain([body], blocks))
         self._check_count(count)
+        if count is None and self.unfinished and len(self.words) >= _NOT_TYPED:
+            logging.getLogger("lepage").warning(
+                "%s has no header and no final line break, so it may end early; it holds %s words",
+                *(self.name, f"{len(self.words):,}"),
+            )
         if self.cut:
             logging.getLogger("lepage").warning(
                 "%s: %d of the words end inside a character, which is read as \ufffd",
@@ -229,8 +239,9 @@ class _Reader:
 
         out = np.empty((_BLOCK // 4 // self.dimension + 1, self.dimension), "<f4")
         spans, rest = np.empty((len(out), 2), np.int64), b""
-        for block in chain(blocks, [b"\n"]):
+        for block in chain(blocks, [_END]):
             text, at = rest + block, 0
+            self.unfinished = block is _END and bool(rest.strip())
             whole = np.frombuffer(text, np.uint8, text.rfind(b"\n") + 1)
             while at < len(whole) and not self._full:
                 count, at = read_plain_lines(whole, at, POWERS, out, spans)
@@ -240,7 +251,7 @@ class _Reader:
                     self._add_word(text[start:end])
                 if at < len(whole) and not self._full:
                     end = text.index(b"\n", at)
-                    self._any_line(text[at:end], last=block == b"\n")
+                    self._any_line(text[at:end], last=block is _END)
                     at = end + 1
             if self._full:
                 return

@@ -110,6 +110,15 @@ def test_a_binary_word_cut_inside_a_character(load, caplog):
     assert "inside a character" in caplog.text
 
 
+def test_a_long_file_without_header_or_last_line_break_may_be_cut(load, caplog):
+    lines = b"".join(b"w%d 0.25 0.125\n" % n for n in range(1000))
+    assert len(load(lines)) == len(load(b"1000 2\n" + lines[:-1])) == 1000
+    assert len(load(b"a 1 2\nb 3 4")) == 2
+    assert not caplog.text
+    assert len(load(lines[:-2])) == 1000
+    assert "may end early" in caplog.text
+
+
 def test_repeated_words_and_zero_rows(load, caplog):
     vectors = load(b"a 1 0\nzero 0 0\na 5 5\nb -1 0\nc -1 -1\n")
     assert vectors.words == ("a", "zero", "b", "c")
