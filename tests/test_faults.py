@@ -17,8 +17,7 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals 
 
 LEPAGE = [sys.executable, "-m", "lepage"]
 # This compiles one small kernel, which has a kernel of another file built into it.
-# This needs exactly one kernel.
-WEIGHTED = [*LEPAGE, "distance", "--words", "--weights", "2,2,3", "a", "b"]
+WEIGHTED = [*LEPAGE, "distance", "--words", "--metric=levenshtein", "--weights=2,2,3", "a", "b"]
 
 
 def full_disk(command, room=100):

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from lepage.analogy.definition import equation_terms
 from lepage.analogy.kinds import KIND
 from lepage.analogy.packing import AnyEquations, Equations, TextEquations
 from lepage.analogy.ranking import Answers
@@ -17,7 +16,7 @@ from lepage.analogy.solution_set import BUDGET
 from lepage.analogy.solver import solve
 from lepage.errors import InputError, LepageError
 from lepage.metric.symbols import Offsets
-from lepage.metric.terms import Term, are_trees
+from lepage.metric.terms import Term, are_trees, equation_terms
 from lepage.metric.weights import Weights, WeightsLike, as_weights
 from lepage.parallel import EXECUTOR_WORKERS, in_order, thread_count
 

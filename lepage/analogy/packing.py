@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lepage.analogy.definition import MAX_TERM
 from lepage.analogy.kinds import KIND, label
 from lepage.analogy.prices import PRICES
 from lepage.analogy.ranking import Answers, new_answers, rank
@@ -17,7 +16,7 @@ from lepage.analogy.search import new_scratch
 from lepage.analogy.sounds import CODE_POINT_SOUNDS, Sounds, sounds_of
 from lepage.compiled import Direct, lean
 from lepage.metric.symbols import Offsets, Symbols, nfc
-from lepage.metric.terms import Term, are_trees, code_points, like, text_of
+from lepage.metric.terms import MAX_TERM, Term, are_trees, code_points, like, text_of
 from lepage.metric.weights import UNIT, Weights
 
 

@@ -8,10 +8,9 @@ import numpy as np
 
 from lepage.analogy import automaton
 from lepage.analogy.automaton import EDGES, STATES, WORK, Graph, Problem, Table
-from lepage.analogy.definition import equation_terms, is_analogy
 from lepage.errors import BudgetError, InputError, LimitError, require_count
 from lepage.metric.symbols import Symbols, starts_of
-from lepage.metric.terms import Term, are_trees, as_sequence, like
+from lepage.metric.terms import Term, are_trees, as_sequence, equation_terms, like
 from lepage.metric.weights import Costs, WeightsLike, as_weights
 
 BUDGET = 2_000_000_000
@@ -46,6 +45,8 @@ class Solutions:
         return "<solutions of {!r} : {!r} :: {!r} : x>".format(*self._terms)
 
     def __contains__(self, d: object) -> bool:
+        from lepage.analogy.definition import is_analogy
+
         try:
             term = as_sequence(d)
             inside = set(self._alphabet.encode(term)) <= set(self._problem.alphabet)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
-from lepage.analogy.definition import equation_terms, rectangle
 from lepage.analogy.equations import FORMS, unknown_last, with_unknown
 from lepage.analogy.kinds import KIND
 from lepage.analogy.packing import AnyEquations, TextEquations
@@ -14,8 +13,7 @@ from lepage.analogy.search import MAX_DRAFTS
 from lepage.analogy.solution import KINDS, Distances, Solution
 from lepage.analogy.solution_set import BUDGET, Solutions
 from lepage.errors import BudgetError, LimitError, require_count
-from lepage.metric.distances import distance
-from lepage.metric.terms import Term, metric_for
+from lepage.metric.terms import Term, equation_terms, metric_for
 from lepage.metric.weights import Weights, WeightsLike, as_weights
 
 MAX_ANSWERS = 100_000
@@ -56,6 +54,8 @@ def solve(
         found = _solve_sequences(equation_terms(terms), int(top), exact, chosen, budget)
     if unknown == "d":
         return found
+    from lepage.analogy.definition import rectangle
+
     return [
         replace(
             answer,
@@ -90,6 +90,8 @@ def _solve_sequences(
     ]
     if len(found) >= top or (found and not exact):
         return found[:top]
+    from lepage.analogy.definition import rectangle
+
     a, b, c = terms
     solutions = Solutions(a, b, c, weights, budget)
     rest = _nearest_first(solutions, values[0]) if values else solutions
@@ -111,6 +113,8 @@ def _solve_sequences(
 
 def _nearest_first(solutions: Solutions, guide: Term) -> Iterator[Term]:
     """Definition 1's solutions, with those that come quickly sorted by distance to `guide`."""
+    from lepage.metric.distances import distance
+
     batches = solutions.batches()
     early = next(filter(None, batches), [])
     try:

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 from typing import Any
 
-from lepage.analogy.definition import MAX_TERM
 from lepage.analogy.merging import Draft, Merger, kind_of
 from lepage.analogy.nodes import Node, Nodes, as_arrays, as_text, as_trees, is_one_tree, nodes_of
 from lepage.analogy.solution import Distances, Solution
 from lepage.analogy.solver import solve
 from lepage.errors import BudgetError, LimitError, require_count
 from lepage.metric.forests import MAX_NODES, check_limits
+from lepage.metric.terms import MAX_TERM
 from lepage.metric.trees import TreeLike, is_general, packed_distance, read_tree_terms
 from lepage.metric.weights import NO_CUTOFF, WeightsLike, as_weights
 

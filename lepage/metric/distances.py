@@ -9,7 +9,8 @@ import numpy as np
 from lepage.errors import InputError, LimitError
 from lepage.metric.lanes import Matrix
 from lepage.metric.matrix import cost_matrix
-from lepage.metric.plain import NOT_PLAIN, numbered_pair, plain_distance, plain_weighted_distance
+from lepage.metric.numbering import numbered_pair
+from lepage.metric.plain import plain_distance
 from lepage.metric.strings import edit_path, unit_distance, weighted_distance
 from lepage.metric.symbols import Packed, starts_of
 from lepage.metric.terms import Term, are_trees, as_list, as_sequence, code_points
@@ -63,27 +64,28 @@ def distance(
     >>> distance(["the", "lamp"], ["the", "green", "signal"], weights=(1, 1, 2))
     3
     """
-    if weights is None and metric is None and (total := plain_distance(a, b)) != NOT_PLAIN:
-        return total if cutoff is None or total <= UNIT.scaled_cutoff(cutoff) else cutoff + 1
-    if weights is not None and metric is None and cutoff is None:
-        chosen = as_weights(weights)
-        if (total := plain_weighted_distance(a, b, chosen)) != NOT_PLAIN:
-            return chosen.unscaled(total)
-        weights = chosen
-    if are_trees((a, b), metric):
-        from lepage.metric.trees import tree_distance
+    chosen = UNIT if weights is None else as_weights(weights)
+    if metric is not None or (total := plain_distance(a, b, chosen)) is None:
+        if are_trees((a, b), metric):
+            from lepage.metric.trees import tree_distance
 
-        return tree_distance(a, b, weights=weights, metric=metric, cutoff=cutoff)
-    chosen, a, b = as_weights(weights), as_sequence(a), as_sequence(b)
-    limit = chosen.scaled_cutoff(cutoff)
-    _check_size(len(a), len(b), _cell_limit(chosen))
-    first, second = numbered_pair(a, b, chosen)
+            return tree_distance(a, b, weights=chosen, metric=metric, cutoff=cutoff)
+        total = _scaled_distance(as_sequence(a), as_sequence(b), chosen, cutoff)
+    if cutoff is not None and total > chosen.scaled_cutoff(cutoff):
+        return cutoff + 1
+    return total if chosen.scale == 1 else total / chosen.scale
+
+
+def _scaled_distance(a: Term, b: Term, weights: Weights, cutoff: float | None) -> int:
+    limit = weights.scaled_cutoff(cutoff)
+    _check_size(len(a), len(b), _cell_limit(weights))
+    first, second = numbered_pair(a, b, weights)
     row = np.empty(len(b) + 1, np.int64)
-    if not chosen.is_unit:
-        total = weighted_distance(first, second, chosen.costs, limit, row)
-    elif (total := abs(len(a) - len(b))) <= limit:
-        total = unit_distance(first, second, np.zeros(len(a) + len(b), np.uint64), row)
-    return cutoff + 1 if cutoff is not None and total > limit else chosen.unscaled(total)
+    if not weights.is_unit:
+        return int(weighted_distance(first, second, weights.costs, limit, row))
+    if (least := abs(len(a) - len(b))) > limit:
+        return least
+    return int(unit_distance(first, second, np.zeros(len(a) + len(b), np.uint64), row))
 
 
 def cdist(

@@ -5,10 +5,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from lepage.errors import InputError
+from lepage.errors import InputError, LimitError
 from lepage.metric.symbols import Symbols, nfc
 
 Term: TypeAlias = Sequence[Any]
+
+MAX_TERM = 1000
 
 
 def _is_tree(term: object) -> bool:
@@ -57,6 +59,15 @@ def as_sequence(term: object) -> Term:
     if not isinstance(term, Sequence):
         raise InputError(f"a term must be text, a sequence or a tree, not {type(term).__name__}")
     return term
+
+
+def equation_terms(terms: Sequence[object]) -> list[Term]:
+    """The terms of an equation as sequences, within the length limit."""
+    sequences = list(map(as_sequence, terms))
+    longest = max(map(len, sequences))
+    if longest > MAX_TERM:
+        raise LimitError(f"a term has {longest:,} symbols; the limit is {MAX_TERM:,}")
+    return sequences
 
 
 def as_list(terms: object, name: str) -> list[Any]:

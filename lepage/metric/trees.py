@@ -17,7 +17,7 @@ from lepage.errors import InputError, LimitError
 from lepage.metric.arrays import running_total
 from lepage.metric.brackets import scan_terms
 from lepage.metric.forests import MAX_NODES, TOO_LARGE, Forest, flatten
-from lepage.metric.plain import number_words
+from lepage.metric.numbering import number_words
 from lepage.metric.selkow import selkow_distance, selkow_scratch
 from lepage.metric.selkow_matrix import selkow_matrix
 from lepage.metric.strings import DELETE, INSERT, Row

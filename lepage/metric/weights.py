@@ -31,7 +31,8 @@ class Weights:
     insertion and deletion. Everything that it leaves out costs `insert`, `delete` or `replace`.
 
     Kernels add whole numbers, `costs`, which are the weights times `scale`. Equalities between
-    distances are therefore exact, even with weights such as 0.1.
+    distances are therefore exact, even with weights such as 0.1. Without a table, `uniform` has
+    the three of them.
 
     >>> Weights(table={("a", "ä"): 0.5}).scale
     2
@@ -62,6 +63,8 @@ class Weights:
         self.costs = self._matrix(gap, other, listed)
         self._check_triangles()
         self.is_unit = not listed and gap == other == 1
+        gaps, others = int(gap * self.scale), int(other * self.scale)
+        self.uniform = None if listed else (gaps, gaps, others)
 
     def alphabet(self) -> Alphabet:
         """A new alphabet whose first numbers are the rows of `costs`."""

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from lepage.analogy.batch import answer_chunks, chunks_of
-from lepage.analogy.definition import equation_terms, rectangle
+from lepage.analogy.definition import rectangle
 from lepage.analogy.solution import Kind
 from lepage.analogy.solver import solve
 from lepage.errors import InputError
 from lepage.metric.symbols import nfc
+from lepage.metric.terms import equation_terms
 from lepage.metric.weights import UNIT
 from lepage.vectors.hybrid.candidates import Triple
 from lepage.vectors.hybrid.ranker import hybrid_answers

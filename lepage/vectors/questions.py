@@ -8,11 +8,11 @@ from itertools import islice, permutations
 from pathlib import Path
 from typing import NamedTuple
 
-from lepage.analogy.definition import MAX_TERM
 from lepage.analogy.equations import equation_of, unknown_last
 from lepage.errors import InputError, LimitError
 from lepage.files import PathLike, name_of
 from lepage.metric.symbols import nfc
+from lepage.metric.terms import MAX_TERM
 from lepage.vectors.question_rows import Cells, question_rows
 
 MAX_QUESTIONS = 2_000_000

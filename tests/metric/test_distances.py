@@ -43,12 +43,16 @@ def test_the_papers_distance():
 @given(words | long_words, words | long_words)
 def test_unit_distance_equals_the_table(a, b):
     assert distance(a, b) == distance(list(a), tuple(b)) == naive.levenshtein(a, b)
+    assert distance(a, b, metric="levenshtein") == naive.levenshtein(a, b)
 
 
 @given(words, words, metrics())
 def test_weighted_distance_equals_the_table(a, b, metric):
     weights, price = metric
-    assert distance(a, b, weights=weights) == float(naive.levenshtein(a, b, price))
+    expected = float(naive.levenshtein(a, b, price))
+    assert distance(a, b, weights=weights) == expected
+    assert distance(list(a), tuple(b), weights=weights) == expected
+    assert distance(a, b, weights=weights, metric="levenshtein") == expected
 
 
 @given(words, words, words, st.none() | metrics().map(lambda metric: metric[0]))
@@ -108,6 +112,12 @@ def test_single_calls_on_plain_terms_equal_the_general_path(terms, kind):
     assert lepage.distance(a, b) == general[0]
     assert list(lepage.rectangle(a, b, c, d)) == general
     assert lepage.is_analogy(a, b, c, d) == (general[::2] == general[1::2])
+
+
+@pytest.mark.parametrize(("a", "b"), [(-1, -2), ("a", 97), ("", "\0"), (0, 2**61 - 1)])
+def test_symbols_with_one_hash_are_still_two(a, b):
+    assert distance([a], [b]) == distance([a], [b], weights=(2, 2, 1)) == 1
+    assert not lepage.is_analogy([a], [b], [a], [a])
 
 
 def test_composed_and_decomposed_text_are_the_same():

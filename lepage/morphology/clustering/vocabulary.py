@@ -5,10 +5,9 @@ from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from typing import Any, TypeAlias
 
-from lepage.analogy.definition import MAX_TERM
 from lepage.errors import InputError, LimitError
 from lepage.metric.symbols import Alphabet, Packed, nfc
-from lepage.metric.terms import Term, as_list, as_sequence
+from lepage.metric.terms import MAX_TERM, Term, as_list, as_sequence
 from lepage.morphology.clustering.notation import shown
 from lepage.morphology.clustering.wordlists import read_terms, text_words
 

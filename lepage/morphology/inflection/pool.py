@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lepage.analogy.definition import MAX_TERM
 from lepage.analogy.packing import TextEquations
 from lepage.metric.arrays import running_total
 from lepage.metric.symbols import Packed
+from lepage.metric.terms import MAX_TERM
 from lepage.morphology.inflection.habits import WORST_FEATURE, Habits
 from lepage.morphology.inflection.letters import (
     PARTICLE_END,
