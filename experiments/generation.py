@@ -69,7 +69,7 @@ def main(part: str) -> None:
     for train, test in divisions(part):
         trees = list(map(emptied, test.bare_trees))
         start = time.perf_counter()
-        best = [train.generate(tree)[0] for tree in trees]
+        best = [train.generate(tree, cache=False)[0] for tree in trees]
         seconds += time.perf_counter() - start
         guesses: dict[str, list[Sequence[str]]] = {
             "Commonest word for the tag": list(baseline(train, test, 3)),
@@ -84,7 +84,8 @@ def main(part: str) -> None:
                 words[method] += sum(guessed[number][at] == gold[at] for at in places)
             sources[best[number].source, best[number].words == gold] += 1
             confidence += best[number].confidence
-            within_five += gold in [found.words for found in train.generate(trees[number], 5)]
+            five = train.generate(trees[number], 5, cache=False)
+            within_five += gold in [found.words for found in five]
     print_table(
         ("Method", f"Exact sentences of {total:,}", f"Right words of {gaps:,}"),
         [(name, f"{sentences[name] / total:.1%}", f"{words[name] / gaps:.1%}") for name in words],

@@ -27,6 +27,10 @@ keep_option = click.option(
     help="Keep traces, function tags and indices, such as NP-SBJ-1.",
 )
 
+no_cache_option = click.option(
+    "--no-cache", is_flag=True, help="Keep nothing about the bank on disk."
+)
+
 
 def load_bank(
     banks: tuple[str, ...], encoding: str = "utf-8", *, keep: bool = False, file: str | None = None

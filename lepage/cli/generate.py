@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from lepage.cli.banks import bank_option, keep_option, load_bank
+from lepage.cli.banks import bank_option, keep_option, load_bank, no_cache_option
 from lepage.cli.options import encoding_option, input_file, json_option
 from lepage.cli.output import (
     BAD_INPUT,
@@ -52,6 +52,7 @@ def _show(
 @click.option(
     "--explain", is_flag=True, help="Show the analogy, or the examples that were followed."
 )
+@no_cache_option
 @keep_option
 @encoding_option
 @json_option
@@ -64,6 +65,7 @@ def command(
     top: int,
     confidence: bool,
     explain: bool,
+    no_cache: bool,
     keep: bool,
     encoding: str,
     as_json: bool,
@@ -88,7 +90,9 @@ def command(
     for number, text in texts:
         found, problem = [], None
         try:
-            if (text or file is None) and not (found := bank.generate(text, top)):
+            if (text or file is None) and not (
+                found := bank.generate(text, top, cache=not no_cache)
+            ):
                 problem, status = _NO_ANALOGY, max(status, NO_ANSWER)
         except LepageError as error:
             problem, status = str(error), BAD_INPUT

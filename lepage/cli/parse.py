@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lepage.cli.banks import bank_option, keep_option, load_bank
+from lepage.cli.banks import bank_option, keep_option, load_bank, no_cache_option
 from lepage.cli.options import encoding_option, input_file, json_option, workers_option
 from lepage.cli.output import BAD_INPUT, NO_ANSWER, notice, on_terminal, print_json, progress
 from lepage.cli.pictures import numbered, svg_option
@@ -137,7 +137,7 @@ class _Printer:
 @click.option("--confidence", is_flag=True, help="Put each tree's confidence and a tab before it.")
 @click.option("--explain", is_flag=True, help="Show the bank sentences that support the tree.")
 @svg_option
-@click.option("--no-cache", is_flag=True, help="Keep nothing about the bank on disk.")
+@no_cache_option
 @keep_option
 @workers_option
 @encoding_option

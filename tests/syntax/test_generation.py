@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 from itertools import product
 
 import numpy as np
@@ -11,7 +14,7 @@ from nltk import Tree
 from lepage import InputError, LepageError, LimitError, Treebank
 from lepage.display.analogies import explain_generation
 from lepage.metric.brackets import write_tree
-from lepage.syntax.generation.votes import Votes
+from lepage.syntax.generation.votes import Votes, fit
 from lepage.syntax.paper import analyse
 
 NOUNS = [("an", "owl"), ("an", "ant"), ("an", "egg"), ("a", "cat"), ("a", "dog"), ("a", "cow")]
@@ -38,6 +41,12 @@ def test_every_way_to_leave_a_word_out(gap):
     bank = Treebank(PHRASES)
     assert best(bank, f"(NP {gap} (NN ox))").sentence == "an ox"
     assert best(bank, f"(NP {gap} (NN cub))").sentence == "a cub"
+
+
+def test_repeated_sentences_do_not_hide_the_words_after_a_gap():
+    bank = Treebank(PHRASES * 5)
+    found = [best(bank, f"(NP (DT) (NN {noun}))").sentence for noun in ("ox", "cub")]
+    assert found == ["an ox", "a cub"]
 
 
 def test_a_word_that_looks_like_a_gap_is_kept():
@@ -168,11 +177,34 @@ def test_any_pair_bank_answers_its_own_trees_and_survives_others(pairs, other):
     st.sets(st.integers(0, 6)),
 )
 def test_shares_sum_to_one_and_the_witness_shares_the_most(examples, asked):
-    votes = Votes([list(parts) for parts, _ in examples], [answer for _, answer in examples])
+    lists, answers = [list(parts) for parts, _ in examples], [answer for _, answer in examples]
+    votes = Votes(answers, lambda numbers: fit(lists, numbers))
     assert np.sum(votes.shares(list(asked))) == pytest.approx(1)
     for outcome, answer in enumerate(votes.outcomes):
         shared = [len(parts & asked) if own == answer else -1 for parts, own in examples]
         assert votes.witness(list(asked), outcome) == shared.index(max(shared))
+
+
+def test_cached_votes_serve_another_process_and_rebuild_when_damaged(tmp_path):
+    (tmp_path / "bank.mrg").write_text("\n".join(PHRASES * 40))
+
+    def generated(seed, *options):
+        command = [sys.executable, "-m", "lepage", "generate", "--bank", "bank.mrg", "--confidence"]
+        environment = os.environ | {"LEPAGE_CACHE": "cache", "PYTHONHASHSEED": str(seed)}
+        command += [*options, "(NP (DT) (NN ox))"]
+        return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
+
+    expected = generated(1, "--no-cache")
+    assert expected.endswith("\tan ox\n")
+    assert not (tmp_path / "cache").exists()
+    assert generated(2) == expected
+    (kept,) = (tmp_path / "cache" / "votes").iterdir()
+    written, sound = kept.stat().st_ino, kept.read_bytes()
+    assert generated(3) == expected
+    assert kept.stat().st_ino == written
+    kept.write_bytes(sound[:200] + bytes(64) + sound[264:])
+    assert generated(4) == expected
+    assert kept.read_bytes()[200:264] == sound[200:264]
 
 
 @pytest.fixture

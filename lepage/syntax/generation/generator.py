@@ -54,10 +54,13 @@ class Generation:
         return self.sentence
 
 
-def generate(bank: Treebank, tree: Tree | str, top: int = 1) -> list[Generation]:
+def generate(
+    bank: Treebank, tree: Tree | str, top: int = 1, *, cache: bool = True
+) -> list[Generation]:
     """The `top` best sentences for a tree, or none if no analogy gives one.
 
-    Leave a word out as `(DT)`, as `(DT _)`, or with a bare tag, as in `(NP DT NN)`.
+    Leave a word out as `(DT)`, as `(DT _)`, or with a bare tag, as in `(NP DT NN)`. With
+    `cache=False`, what is learnt from the bank is neither read from disk nor written to it.
 
     >>> bank = Treebank(["(NP (DT an) (NN owl))", "(NP (DT a) (NN cat))"])
     >>> generate(bank, "(NP (DT) (NN ox))")[0].sentence
@@ -68,26 +71,30 @@ def generate(bank: Treebank, tree: Tree | str, top: int = 1) -> list[Generation]
         raise LimitError(f"top is {top:,}, and the limit is {MAX_TOP}")
     if not len(bank):
         raise InputError("the bank holds no trees")
-    return bank.derived("generator", lambda: _Generator(bank)).generate(tree, top)
+    return _generator(bank, cache).generate(tree, top)
 
 
 def as_compared(bank: Treebank, tree: Tree | str, examples: Sequence[int]) -> list[Nodes]:
     """The examples' trees and then the tree, without the words that analogies pass over."""
-    forest, gaps = bank.derived("generator", lambda: _Generator(bank)).read(tree)
+    forest, gaps = _generator(bank, cache=True).read(tree)
     return [
         nodes_of(_emptied(one, gaps))
         for one in (*(bank.forest.taking([n]) for n in examples), forest)
     ]
 
 
+def _generator(bank: Treebank, cache: bool) -> _Generator:
+    return bank.derived(f"generator, {cache=}", lambda: _Generator(bank, cache))
+
+
 class _Generator:
-    def __init__(self, bank: Treebank) -> None:
+    def __init__(self, bank: Treebank, cache: bool) -> None:
         self._bank, self._sentences = bank, sentence_side(bank)
         forest = bank.forest
         self._words = set(forest.names(np.unique(forest.labels[forest.is_word])))
         self._tags = tag_set(bank)
         self._holders = {tag for tags in bank.tags for tag in tags}
-        self._wording = Wording(bank) if has_a_word_a_place(bank) else None
+        self._wording = Wording(bank, cache) if has_a_word_a_place(bank) else None
         self._side_without = lru_cache(_MODELS)(self._make_side)
 
     def generate(self, tree: Tree | str, top: int) -> list[Generation]:

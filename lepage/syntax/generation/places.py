@@ -3,12 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Container, Hashable, Sequence
+from functools import lru_cache
+from hashlib import blake2b
 from itertools import accumulate
 
 from lepage.analogy.nodes import Nodes, parents_of
-from lepage.syntax.paper.habits import spelling
+from lepage.syntax.chart.words import shape
 
 _NEARBY = 12
+# Kinds of part that have no fixed place in the list, and so no place for a name.
+_NEAR, _NEXT, LEAF = -10, -11, -12
+
+
+@lru_cache(1 << 17)
+def code(text: str) -> int:
+    """A number for a text. Parts hold these, as a text's own hash changes from run to run."""
+    return int.from_bytes(blake2b(text.encode(errors="surrogatepass"), digest_size=7).digest())
+
+
+@lru_cache(1 << 16)
+def _pattern(word: str) -> int:
+    return code(shape(word))
 
 
 class Places:
@@ -31,10 +46,11 @@ class Places:
         for at, parent in enumerate(self._parents[1:], 1):
             self._ranks.append(len(self._children[parent]))
             self._children[parent].append(at)
+        self._labels = [code(name) for name, _ in nodes]
         # Hashed once, or each place would pay for all its sisters.
         self._rules = [
-            hash((name, *(nodes[child][0] if nodes[child][1] else "" for child in children)))
-            for (name, _), children in zip(nodes, self._children, strict=True)
+            hash((label, *(self._labels[child] if nodes[child][1] else 0 for child in children)))
+            for label, children in zip(self._labels, self._children, strict=True)
         ]
         self._heads: dict[int, int] = {}
 
@@ -46,8 +62,8 @@ class Places:
         """
         count = len(self.tags)
 
-        def tag(at: int) -> str:
-            return self.tags[at] if 0 <= at < count else ""
+        def tag(at: int) -> int:
+            return self._labels[self._holders[at]] if 0 <= at < count else 0
 
         def given(at: int) -> str:
             if 0 <= at < place:
@@ -56,11 +72,16 @@ class Places:
                 return self.leaves[at] or ""
             return ""
 
-        def word(at: int) -> str:
-            return given(at).casefold() or f" {tag(at)}"
+        def text(at: int) -> str:
+            return given(at).casefold() or f" {self.tags[at] if 0 <= at < count else ''}"
 
-        def pattern(at: int) -> Hashable:
-            return spelling(given(at))[1]
+        codes: dict[int, int] = {}
+
+        def word(at: int) -> int:
+            return codes.get(at) or codes.setdefault(at, code(text(at)))
+
+        def pattern(at: int) -> int:
+            return _pattern(given(at))
 
         def head(node: int | None) -> int:
             if node is None:
@@ -72,7 +93,7 @@ class Places:
         holder = self._holders[place]
         parent = self._above(holder)
         grandparent = self._above(parent)
-        label, upper = self._nodes[parent][0], self._nodes[grandparent][0]
+        label, upper = self._labels[parent], self._labels[grandparent]
         rule, outer_rule = self._rule(holder), self._rule(parent)
         first, last = self._span(parent)
         opener, closer = self._span(grandparent)
@@ -84,7 +105,7 @@ class Places:
 
         structure = (
             *((), place == 0, (place == 0, self._rules[0])),
-            *((label, upper), (label, upper, self._nodes[self._above(grandparent)][0])),
+            *((label, upper), (label, upper, self._labels[self._above(grandparent)])),
             *(rule, (rule, upper), outer_rule, (rule, outer_rule), self._rule(grandparent)),
             *(tags[1], tags[3], (tags[1], tags[3]), tags[3:5], tags[:2], tags[3:]),
         )
@@ -95,10 +116,12 @@ class Places:
             *((right, word(place + 2)), (right, tags[4]), (right, tags[4:6])),
             *((word(0), word(1)), (word(0), word(1), upper), (word(place - 2), left, tags[3])),
         )
+        following_text = text(place + 1)
+        initial, final = code(following_text[:1]), code(text(place - 1)[-1:])
         spellings = (
-            *(right[:1], (right[:1], tag(noun)), left[-1:], (left[-1:], tags[1]), word(noun)[-3:]),
+            *(initial, (initial, tag(noun)), final, (final, tags[1]), code(text(noun)[-3:])),
             *map(pattern, (complement, own, governor, place - 1, place + 1)),
-            (pattern(place + 1), len(right) * right.isdigit()),
+            (pattern(place + 1), len(following_text) * following_text.isdigit()),
             (pattern(place - 1), pattern(place + 1), place == 0),
         )
         heads = (
@@ -119,14 +142,14 @@ class Places:
         parts: list[Hashable] = list(enumerate((*structure, *neighbours, *spellings, *heads)))
 
         nearby = range(max(place - _NEARBY, 0), min(place + _NEARBY + 1, count))
-        parts += (("near", at > place, first <= at <= last, word(at)) for at in nearby if given(at))
+        parts += ((_NEAR, at > place, first <= at <= last, word(at)) for at in nearby if given(at))
         following = self._sister(parent, 1)
         cousins = [] if following is None else self._children[following][:_NEARBY]
-        headed = [(self._nodes[node][0], head(node)) for node in cousins if self._nodes[node][1]]
-        parts.append(("next", *((name, tag(at)) for name, at in headed)))
+        headed = [(self._labels[node], head(node)) for node in cousins if self._nodes[node][1]]
+        parts.append((_NEXT, *((name, tag(at)) for name, at in headed)))
         for name, at in headed:
-            views = word(at), tag(at), word(at)[-2:], word(at)[-3:]
-            parts += (("next", name, *view) for view in enumerate(views))
+            views = word(at), tag(at), code(text(at)[-2:]), code(text(at)[-3:])
+            parts += ((_NEXT, name, *view) for view in enumerate(views))
         return list(dict.fromkeys(parts))
 
     def _above(self, node: int) -> int:

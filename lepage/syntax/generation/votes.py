@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,9 @@ from lepage.metric.arrays import intern, running_total
 from lepage.metric.forests import Flags, Ints
 
 Floats = NDArray[np.float64]
+Fit = tuple[NDArray[Any], ...]
+"""The parts' 64-bit hashes, as there are too many parts to keep; each example's parts as places
+among those, and where they start; then the ballots."""
 
 _OUTCOMES_A_PART = 32
 _COMMON = 0.015
@@ -84,39 +87,46 @@ def _most_alike(is_asked: Flags, parts: Ints, starts: Counts, examples: Counts) 
     return best
 
 
+def fit(examples: Iterable[Sequence[Hashable]], answers: Ints) -> Fit:
+    """Weigh the votes of the examples' parts for their answers, which are numbered from 0."""
+    hashes = list(map(_hashes, examples))
+    names, inverse = np.unique(np.concatenate(hashes), return_inverse=True)
+    numbers, offsets = inverse.astype(np.int32), running_total(list(map(len, hashes)))
+    owners = np.repeat(np.arange(len(answers)), np.diff(offsets))
+
+    width = np.int64(answers.max() + 1)
+    pairs, times = np.unique(numbers * width + answers[owners], return_counts=True)
+    parts, outcomes = np.divmod(pairs[np.lexsort((-times, pairs // width))], width)
+    kept = np.arange(len(parts)) - parts.searchsorted(parts) < _OUTCOMES_A_PART
+    is_common = np.bincount(answers) >= max(_COMMON * len(answers), 2)
+    kept &= ~is_common[outcomes]
+    everywhere = np.add.outer(np.arange(len(names)) * width, np.flatnonzero(is_common))
+    pairs = np.sort(np.append(everywhere, parts[kept] * width + outcomes[kept]), kind="stable")
+    starts = running_total(np.bincount(pairs // width, minlength=len(names)))
+    ballots = _Ballots(starts, (pairs % width).astype(np.int32), np.zeros(len(pairs)))
+
+    random = np.random.default_rng(0)
+    # With few examples, gentle first steps and more rounds keep their order from mattering.
+    squares, shares = np.full(len(names), 10 / len(answers)), np.empty(width)
+    for _ in range(max(_ROUNDS, _LEAST_STEPS // len(answers)) if width > 1 else 0):
+        order = random.permutation(len(answers))
+        _weigh(ballots, numbers, offsets, answers, order, squares, shares)
+    return names, numbers, offsets, *ballots
+
+
 class Votes:
     """A part votes on its own examples' outcomes and on common ones, with fitted weights.
 
-    >>> votes = Votes([["vowel", "noun"], ["consonant", "noun"]], ["an", "a"])
+    >>> examples = [["vowel", "noun"], ["consonant", "noun"]]
+    >>> votes = Votes(["an", "a"], lambda answers: fit(examples, answers))
     >>> votes.outcomes[votes.shares(["vowel", "adjective"]).argmax()]
     'an'
     """
 
-    def __init__(self, examples: Iterable[Sequence[Hashable]], answers: Sequence[Hashable]) -> None:
+    def __init__(self, answers: Sequence[Hashable], fitted: Callable[[Ints], Fit]) -> None:
         self.outcomes, self._answers = intern(answers)
-        # Parts are known by their 64-bit hashes, as there are too many to keep.
-        hashes = list(map(_hashes, examples))
-        self._names, numbers = np.unique(np.concatenate(hashes), return_inverse=True)
-        self._parts, self._starts = numbers.astype(np.int32), running_total(list(map(len, hashes)))
-        owners = np.repeat(np.arange(len(answers)), np.diff(self._starts))
-
-        width = np.int64(len(self.outcomes))
-        pairs, times = np.unique(self._parts * width + self._answers[owners], return_counts=True)
-        parts, outcomes = np.divmod(pairs[np.lexsort((-times, pairs // width))], width)
-        kept = np.arange(len(parts)) - parts.searchsorted(parts) < _OUTCOMES_A_PART
-        is_common = np.bincount(self._answers) >= max(_COMMON * len(answers), 2)
-        kept &= ~is_common[outcomes]
-        everywhere = np.add.outer(np.arange(len(self._names)) * width, np.flatnonzero(is_common))
-        pairs = np.sort(np.append(everywhere, parts[kept] * width + outcomes[kept]), kind="stable")
-        starts = running_total(np.bincount(pairs // width, minlength=len(self._names)))
-        self._ballots = _Ballots(starts, (pairs % width).astype(np.int32), np.zeros(len(pairs)))
-
-        random = np.random.default_rng(0)
-        # With few examples, gentle first steps and more rounds keep their order from mattering.
-        squares, shares = np.full(len(self._names), 10 / len(answers)), np.empty(width)
-        for _ in range(max(_ROUNDS, _LEAST_STEPS // len(answers)) if width > 1 else 0):
-            order = random.permutation(len(answers))
-            _weigh(self._ballots, self._parts, self._starts, self._answers, order, squares, shares)
+        self._names, self._parts, self._starts, *ballots = fitted(self._answers)
+        self._ballots = _Ballots(*ballots)
 
     def shares(self, parts: Sequence[Hashable]) -> Floats:
         """The share of the vote of each of `outcomes`."""

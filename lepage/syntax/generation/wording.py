@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import log
 from typing import NamedTuple
 
@@ -12,14 +12,17 @@ import numpy as np
 
 from lepage.analogy.nodes import nodes_of
 from lepage.errors import InputError
+from lepage.metric.forests import Ints
 from lepage.syntax.entries import Words
-from lepage.syntax.generation.places import Places
-from lepage.syntax.generation.votes import Votes
+from lepage.syntax.generation.cache import cached_fit
+from lepage.syntax.generation.places import LEAF, Places, code
+from lepage.syntax.generation.votes import Fit, Votes, fit
 from lepage.syntax.treebank import Treebank
 
 MAX_EXAMPLES = 10_000
 _CLOSED = 0.025  # a closed class has fewer words than this share that occur only once
 _REMEMBERED_TREES = 4096
+_WORTH_KEEPING = 200  # fewer examples are weighed in a few hundredths of a second
 _UNHEARD = log(1e-3)
 
 
@@ -74,14 +77,18 @@ def has_a_word_a_place(bank: Treebank) -> bool:
 class Wording:
     """Chooses words from left to right. The votes for a tag are weighed when it is first needed."""
 
-    def __init__(self, bank: Treebank) -> None:
-        self._bank, self._spells = bank, bank.spells_sentences
+    def __init__(self, bank: Treebank, cache: bool) -> None:
+        self._bank, self._spells, self._cache = bank, bank.spells_sentences, cache
         self._uses: dict[str, list[tuple[int, int]]] = defaultdict(list)
-        words: dict[str, Counter[str]] = defaultdict(Counter)
-        for entry, (tags, sentence) in enumerate(zip(bank.tags, bank.sentences, strict=True)):
+        tagged = list(zip(bank.tags, bank.sentences, strict=True))
+        for entry, (tags, sentence) in enumerate(tagged):
             if len(tags) == len(sentence):
-                for place, (tag, word) in enumerate(zip(tags, sentence, strict=True)):
+                for place, tag in enumerate(tags):
                     self._uses[tag].append((entry, place))
+        words: dict[str, Counter[str]] = defaultdict(Counter)
+        for tags, sentence in set(tagged):  # repeats would make every class look closed
+            if len(tags) == len(sentence):
+                for tag, word in zip(tags, sentence, strict=True):
                     words[tag][word] += 1
         self._closed = {
             tag
@@ -147,8 +154,8 @@ class Wording:
         parts = places.parts(place, said, self._closed)
         if leaf is not None:
             # Several times over, to hold their own against the many parts of the surroundings.
-            views = leaf, leaf[-1:], leaf[-2:], leaf[-3:]
-            parts += (("leaf", copy, *view) for copy in range(8) for view in enumerate(views))
+            views = [*map(code, (leaf, leaf[-1:], leaf[-2:], leaf[-3:]))]
+            parts += ((LEAF, copy, *view) for copy in range(8) for view in enumerate(views))
         return parts
 
     def _examples(self, tag: str) -> list[tuple[int, int]]:
@@ -170,9 +177,16 @@ class Wording:
                 self._parts(self._places_of(entry), at, sentences[entry], leaf)
                 for leaf, (entry, at) in zip(leaves, uses, strict=True)
             )
+
+            def fitted(numbers: Ints) -> Fit:
+                if self._cache and len(uses) >= _WORTH_KEEPING:
+                    build = partial(fit, examples, numbers)
+                    return cached_fit(self._bank.digest, tag, is_gap, build)
+                return fit(examples, numbers)
+
             # In this order, because another thread takes the votes as a sign that both are done.
             self._note_irregular(tag, zip(leaves, answers, strict=True))
-            self._votes[tag, is_gap] = Votes(examples, answers)
+            self._votes[tag, is_gap] = Votes(answers, fitted)
         return self._votes[tag, is_gap]
 
     def _note_irregular(self, tag: str, uses: Iterable[tuple[str | None, str | _Change]]) -> None:
