@@ -9,7 +9,7 @@ import numpy as np
 from lepage.morphology.inflection.answers import Inflection, precedents
 from lepage.morphology.inflection.clues import Norms, clues_of
 from lepage.morphology.inflection.habits import Habits
-from lepage.morphology.inflection.letters import Floats, Ints
+from lepage.morphology.inflection.letters import Floats, Ints, product
 from lepage.morphology.inflection.particles import written_form
 from lepage.morphology.inflection.pool import Pool
 from lepage.morphology.inflection.rivals import best_of_each, log_shares
@@ -56,8 +56,8 @@ class Inflector:
         """The forms, and the chance that each is right. Every question has at least one."""
         pool, clues = self.examine(lemmas, tags)
         weights = _weights()
-        hidden = np.array([*clues.values()]).T @ np.array([weights[name] for name in clues])
-        scores = np.maximum(hidden + weights["bias"], 0) @ weights["output"]
+        hidden = product(np.array([weights[name] for name in clues]).T, np.array([*clues.values()]))
+        scores = product(weights["output"], np.maximum(hidden + weights["bias"][:, None], 0))
         return pool, confidences(scores, pool.owners)
 
     def inflect(

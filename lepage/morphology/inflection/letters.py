@@ -92,3 +92,9 @@ def mix(x: int, y: int) -> int:
     """A hash of two numbers. It wraps around."""
     z = (x * 1_114_117 + y + 0x632BE59B) * -0x61C8864680B583EB
     return z ^ (z >> 29)
+
+
+def product(left: Floats, right: Floats) -> Floats:
+    """`left @ right` without BLAS, whose idle threads spin and slow ours by a third."""
+    result: Floats = np.einsum("...i,ij->...j", left, right)
+    return result

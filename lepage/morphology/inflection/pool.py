@@ -20,6 +20,7 @@ from lepage.morphology.inflection.letters import (
     Words,
     as_words,
     pack,
+    product,
 )
 from lepage.morphology.inflection.particles import written_form
 from lepage.morphology.inflection.rivals import best_of_each
@@ -51,6 +52,7 @@ class Route(IntEnum):
 
 
 _WORTH = np.array([1, 0.1, 1, 0.5, 0.5, 0.05, 0.2, 0.1, 0.02])
+_FIT_WORTH = np.array([0.22, 0.22, 0.13, 0.22, 0])
 
 
 class Solved(NamedTuple):
@@ -195,5 +197,5 @@ class Pool:
         """Log-odds by a fixed mixture of votes and fits, good enough to pick out the contenders."""
         _, forms, weights = self.support()
         votes = np.log(np.bincount(forms, weights, len(self.forms)) + 0.003)
-        scores: Floats = 0.5 * votes + self.fits @ np.array([0.22, 0.22, 0.13, 0.22, 0])
+        scores: Floats = 0.5 * votes + product(_FIT_WORTH, self.fits.T)
         return scores

@@ -91,7 +91,7 @@ class TagSet:
         self._in_order = {features: n for n, features in enumerate(spellings)}
         self._in_any_order = {tuple(sorted(f)): n for f, n in reversed(self._in_order.items())}
         self.matrix = self._matrix(self.names)
-        self._sizes = self.matrix.sum(1)
+        self._sizes, self._holders = self.matrix.sum(1), self.matrix.T.astype(np.bool_, order="C")
         # A set's code is the sum of its features' codes, so codes add up as sets do.
         self._feature_codes = np.random.default_rng(0).integers(1 << 55, size=len(counts) + 1)
         self._codes = self.matrix.astype(np.int64) @ self._feature_codes
@@ -117,7 +117,9 @@ class TagSet:
         """Likeness is the share of two tags' features that both have."""
         places = {tag: place for place, tag in enumerate(dict.fromkeys(tags))}
         matrix = self._matrix(list(places))
-        both = matrix @ self.matrix.T
+        both = np.zeros((len(matrix), len(self)), np.float32)
+        for shared, features in zip(both, matrix, strict=True):  # few, so faster than a product
+            self._holders[features > 0].sum(0, out=shared)
         likeness = both / (matrix.sum(1)[:, None] + self._sizes - both)
         rows = [places[tag] for tag in tags]
         numbers = np.array([self.number(tag) for tag in places], np.int64)
