@@ -127,6 +127,10 @@ def test_a_first_row_without_its_number_is_not_taken_for_a_heading(file, lost):
         probes.read_ratings(file(f"left,right,mean\ncup,mug,{lost}\ncat,dog,5\n"))
 
 
+def test_a_word_with_a_share_may_be_a_number(file):
+    assert probes.read_shares(file("nurse,0.9\n1984,0.5\n")) == {"nurse": 0.9, "1984": 0.5}
+
+
 def test_shares_by_column_and_year(file):
     census = file("Census year,Job,Female,Male\n1950,pilot,0,1\n2000,pilot,0.25,0.75\n")
     assert probes.read_shares(census, column="female") == {"pilot": 0.25}

@@ -126,7 +126,8 @@ def read_shares(
         rows = _of_year(rows, dated, year, path)
     elif year is not None:
         raise InputError(f"{name_of(path)} has no column of years")
-    first = max((cells for _, cells in rows), key=lambda cells: len(_numeric(cells)))
+    sound = (cells for _, cells in rows if _is_shared(cells))
+    first = max(sound, key=lambda cells: len(_numeric(cells)), default=rows[0][1])
     numeric = [place for place in _numeric(first) if place != dated]
     if column is None and len(numeric) != 1:
         choices = some([names[place] for place in numeric if place < len(names)]) or "a first row"
