@@ -54,6 +54,7 @@ def solve(
         found = _solve_sequences(equation_terms(terms), int(top), exact, chosen, budget)
     if unknown == "d":
         return found
+    # Here and below, a late import spares the usual run the loading of RapidFuzz.
     from lepage.analogy.definition import rectangle
 
     return [

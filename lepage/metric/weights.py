@@ -31,8 +31,8 @@ class Weights:
     insertion and deletion. Everything that it leaves out costs `insert`, `delete` or `replace`.
 
     Kernels add whole numbers, `costs`, which are the weights times `scale`. Equalities between
-    distances are therefore exact, even with weights such as 0.1. Without a table, `uniform` has
-    the three of them.
+    distances are therefore exact, even with weights such as 0.1. Without a table, `uniform` is
+    the scaled (insert, delete, replace); with one, it is None.
 
     >>> Weights(table={("a", "ä"): 0.5}).scale
     2

@@ -118,7 +118,7 @@ class TagSet:
         places = {tag: place for place, tag in enumerate(dict.fromkeys(tags))}
         matrix = self._matrix(list(places))
         both = np.zeros((len(matrix), len(self)), np.float32)
-        for shared, features in zip(both, matrix, strict=True):  # few, so faster than a product
+        for shared, features in zip(both, matrix, strict=True):  # no BLAS: see `product`
             self._holders[features > 0].sum(0, out=shared)
         likeness = both / (matrix.sum(1)[:, None] + self._sizes - both)
         rows = [places[tag] for tag in tags]

@@ -71,33 +71,33 @@ def generate(
         raise LimitError(f"top is {top:,}, and the limit is {MAX_TOP}")
     if not len(bank):
         raise InputError("the bank holds no trees")
-    return _generator(bank, cache).generate(tree, top)
+    return _generator(bank).generate(tree, top, cache)
 
 
 def as_compared(bank: Treebank, tree: Tree | str, examples: Sequence[int]) -> list[Nodes]:
     """The examples' trees and then the tree, without the words that analogies pass over."""
-    forest, gaps = _generator(bank, cache=True).read(tree)
+    forest, gaps = _generator(bank).read(tree)
     return [
         nodes_of(_emptied(one, gaps))
         for one in (*(bank.forest.taking([n]) for n in examples), forest)
     ]
 
 
-def _generator(bank: Treebank, cache: bool) -> _Generator:
-    return bank.derived(f"generator, {cache=}", lambda: _Generator(bank, cache))
+def _generator(bank: Treebank) -> _Generator:
+    return bank.derived("generator", lambda: _Generator(bank))
 
 
 class _Generator:
-    def __init__(self, bank: Treebank, cache: bool) -> None:
+    def __init__(self, bank: Treebank) -> None:
         self._bank, self._sentences = bank, sentence_side(bank)
         forest = bank.forest
         self._words = set(forest.names(np.unique(forest.labels[forest.is_word])))
         self._tags = tag_set(bank)
         self._holders = {tag for tags in bank.tags for tag in tags}
-        self._wording = Wording(bank, cache) if has_a_word_a_place(bank) else None
+        self._word_by_word = has_a_word_a_place(bank)
         self._side_without = lru_cache(_MODELS)(self._make_side)
 
-    def generate(self, tree: Tree | str, top: int) -> list[Generation]:
+    def generate(self, tree: Tree | str, top: int, cache: bool) -> list[Generation]:
         forest, gaps = self.read(tree)
         nodes = nodes_of(forest)
         places = Places(nodes)
@@ -114,8 +114,9 @@ class _Generator:
         if len(found) >= top:
             return found[:top]
         solved = [] if len(same) else transfer(source, self._sentences, prototype, _solve_words)
-        if self._wording:
-            others = self._by_parts(self._wording, places, solved, top)
+        if self._word_by_word:
+            wording = self._bank.derived(f"wording, {cache=}", lambda: Wording(self._bank, cache))
+            others = self._by_parts(wording, places, solved, top)
         elif gaps and prototype != nodes:
             others = []  # an analogy on the emptied trees would ignore words that were given
         else:

@@ -126,7 +126,7 @@ def read_shares(
         rows = _of_year(rows, dated, year, path)
     elif year is not None:
         raise InputError(f"{name_of(path)} has no column of years")
-    sound = (cells for _, cells in rows if _is_shared(cells))
+    sound = (cells for _, cells in rows[:_MOST_HEADINGS] if _is_shared(cells))
     first = max(sound, key=lambda cells: len(_numeric(cells)), default=rows[0][1])
     numeric = [place for place in _numeric(first) if place != dated]
     if column is None and len(numeric) != 1:
